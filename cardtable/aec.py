@@ -1,0 +1,252 @@
+"""The PettingZoo environment of any game."""
+
+import copy
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from gymnasium import logger, spaces
+from pettingzoo import AECEnv
+
+from cardtable.actions import ILLEGAL_ACTION, ActionSpace, check_action, refusal
+from cardtable.chance import check_seed, derive
+from cardtable.game import Game, Outcome
+from cardtable.jit import Array
+from cardtable.options import OneOf, Rules
+from cardtable.seat import Seat
+from cardtable.states import States
+
+_NEXT_GAME = 2**63  # the key by which one game's seed leads to the next
+
+
+class CardEnv(AECEnv):  # type: ignore[misc]
+    """One game, one question at a time. Each game's `raw_env` is a subclass."""
+
+    game: ClassVar[Game]
+    metadata: dict[str, Any] = {  # noqa: RUF012
+        "render_modes": ["ansi", "human"],
+        "render_fps": 1,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self, *, render_mode: str | None = None, illegal_action: str = "raise", **options: Any
+    ) -> None:
+        self.render_mode = OneOf(None, *self.metadata["render_modes"])("render_mode", render_mode)
+        self.illegal_action = ILLEGAL_ACTION("illegal_action", illegal_action)
+        self._adopt(self.game.rules(**options))
+
+    def _adopt(self, rules: Rules) -> None:
+        self.rules: Any = rules
+        self.action_names = rules.action_names
+        self.layout = rules.layout
+        self.possible_agents = [f"player_{seat}" for seat in range(rules.num_players)]
+        self.agents: list[str] = []
+        self.outcome: Outcome | None = None
+        self._states: States | None = None
+        self._last_seed: int | None = None
+        self.stacked_deck: tuple[str, ...] | None = None
+
+    @classmethod
+    def resume(cls, states: States, seed: int) -> Self:
+        """An environment that takes over one game in progress. `reset()` goes on from `seed`."""
+        env = cls.__new__(cls)
+        env.render_mode, env.illegal_action = None, "raise"
+        env._adopt(states.rules)
+        env._begin(states, seed)
+        env.game_seed = None
+        return env
+
+    @cached_property
+    def action_spaces(self) -> dict[str, ActionSpace]:
+        return {agent: ActionSpace(len(self.action_names)) for agent in self.possible_agents}
+
+    @cached_property
+    def observation_spaces(self) -> dict[str, spaces.Dict]:
+        def space() -> spaces.Dict:
+            return spaces.Dict(
+                observation=spaces.Box(*self.layout.bounds(), dtype=np.int8),
+                observation_mask=spaces.Box(0, 1, (self.layout.size,), np.int8),
+                action_mask=spaces.Box(0, 1, (len(self.action_names),), np.int8),
+            )
+
+        return {agent: space() for agent in self.possible_agents}
+
+    @cached_property
+    def state_space(self) -> spaces.Box:
+        return spaces.Box(*self.layout.bounds(), dtype=np.int8)
+
+    def action_space(self, agent: str) -> ActionSpace:
+        return self.action_spaces[agent]
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deals a game. `options={"deck": [...]}` stacks the deck; other keys mean nothing."""
+        if seed is None and self._last_seed is not None:
+            seed = int(derive(self._last_seed, _NEXT_GAME))
+        seed = check_seed(seed)
+        if not isinstance(options, dict | None):
+            raise ValueError(f"options must be a dict or None, not {options!r:.80}")
+        deck = (options or {}).get("deck")
+        self._begin(States.dealt(self.rules, seed, deck), seed)
+        self.stacked_deck = None if deck is None else tuple(map(str, deck))
+        if self.render_mode == "human":
+            self.render()
+
+    def _begin(self, states: States, seed: int) -> None:
+        self._states, self._last_seed = states, seed
+        # With `history`, these two make the game again. A sampled world has no seed.
+        self.game_seed: int | None = seed
+        self.stacked_deck = None
+        self.history: list[int] = []
+        self.agents = agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(agents, 0.0)
+        self.terminations = dict.fromkeys(agents, False)
+        self.truncations = dict.fromkeys(agents, False)
+        self.infos = {agent: {"illegal_actions": 0} for agent in agents}
+        self._skip_agent_selection = None
+        self._paid = False
+        self._earned = np.zeros(len(agents))
+        self._shown = np.empty(2 * self.layout.size + len(self.action_names), np.int8)
+        self._play(states, -1)
+        self._check_end(states)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        self._started()
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        self._started()
+        agent = self.agent_selection
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent].copy(),
+        )
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        states = self._started()
+        if agent != self._asked:
+            return states.observe(self._seat_of(agent))
+        shown, size = self._shown.copy(), self.layout.size
+        return {
+            "observation": shown[:size],
+            "observation_mask": shown[size : 2 * size],
+            "action_mask": shown[2 * size :],
+        }
+
+    def step(self, action: Any) -> None:
+        states = self._started()
+        if self.outcome is not None:
+            self._retire(action)
+            return
+        agent, mask_at = self._asked, 2 * self.layout.size
+        action = check_action(self.rules, action)
+        if not self._shown[mask_at + action]:
+            action = self._instead_of(agent, action, self._shown[mask_at:])
+        self.history.append(action)
+        self._cumulative_rewards[agent] = 0.0
+        if self._play(states, action):
+            self.rewards = dict(zip(self.agents, self._earned.tolist(), strict=True))
+            self._paid = True
+            self._accumulate_rewards()
+            self._check_end(states)
+        elif self._paid:
+            self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
+        if self.render_mode == "human":
+            self.render()
+
+    def _play(self, states: States, action: int) -> bool:
+        scored: bool
+        seat, scored = self.game.kernels.step_one(
+            states.games, self.rules.setup, action, self._earned, self._shown
+        )
+        self.agent_selection = self._asked = self.possible_agents[seat]
+        return scored
+
+    def _instead_of(self, agent: str, action: int, mask: Array) -> int:
+        if self.illegal_action == "raise":
+            raise ValueError(f"{agent}: {refusal(self.rules, action, mask)}")
+        self.infos[agent] = {"illegal_actions": self.infos[agent]["illegal_actions"] + 1}
+        return int(mask.argmax())
+
+    def _check_end(self, states: States) -> None:
+        self.outcome = self.game.outcome(states.games[0], self.rules.num_players)
+        if self.outcome is not None:
+            self.terminations = dict.fromkeys(self.agents, True)
+
+    def _retire(self, action: Any) -> None:
+        if not self.agents:
+            raise RuntimeError("the game is over: call reset() to deal another")
+        if action is not None:
+            raise ValueError(f"the game is over, so the only action is None, not {action!r:.80}")
+        # PettingZoo changes these in place, and the caller may have kept them.
+        self._own_containers()
+        self._was_dead_step(None)
+
+    def _own_containers(self) -> None:
+        self.agents = list(self.agents)
+        self.rewards, self._cumulative_rewards = {**self.rewards}, {**self._cumulative_rewards}
+        self.terminations, self.truncations = {**self.terminations}, {**self.truncations}
+        self.infos = {agent: info.copy() for agent, info in self.infos.items()}
+
+    def full_observation(self, agent: str) -> Array:
+        """The observation with nothing hidden, for critics."""
+        observation: Array = self._started().observations(self._seat_of(agent), reveal=True)[0]
+        return observation
+
+    def state(self) -> Array:
+        return self.full_observation(self.possible_agents[0])
+
+    def seat(self, agent: str) -> Seat:
+        """A snapshot of all that this player may have."""
+        return Seat(self._started().copy(), self._seat_of(agent))
+
+    def reveal(self) -> Any:
+        """The view of `player_0` with every card face up, and the draw pile."""
+        return self._started().view(0, reveal=True)
+
+    def clone(self) -> Self:
+        """A copy of the game as it stands. Its spaces are new, so they are not seeded."""
+        twin = copy.copy(self)
+        for space in ("action_spaces", "observation_spaces", "state_space"):
+            twin.__dict__.pop(space, None)
+        twin.possible_agents = list(self.possible_agents)
+        if self._states is not None:
+            twin._states, twin.history = self._states.copy(), list(self.history)
+            twin._shown, twin._earned = self._shown.copy(), self._earned.copy()
+            twin._own_containers()
+        return twin
+
+    def render(self) -> Any:
+        """The table as the player who is asked knows it."""
+        if self.render_mode is None:
+            logger.warn("render() does nothing, since the environment has no render_mode")
+            return None
+        states, seat = self._started(), self._seat_of(self._asked)
+        text = self.game.describe(states.view(seat), self.rules, seat)
+        if self.render_mode == "ansi":
+            return text
+        print(text, end="\n\n")
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _started(self) -> States:
+        if self._states is None:
+            raise RuntimeError("no game has been dealt: call reset() first")
+        return self._states
+
+    def _seat_of(self, agent: str) -> int:
+        if agent not in self.possible_agents:
+            raise ValueError(f"there is no agent {agent!r}; there are {self.possible_agents}")
+        return self.possible_agents.index(agent)
