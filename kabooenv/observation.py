@@ -1,0 +1,180 @@
+"""The observation: a row for each slot, a row for each seat, and a few entries for the table."""
+
+from enum import IntEnum
+
+from cardtable.jit import Array, Record, compiled, inlined
+from cardtable.layout import DIGITS, Piece, put_number
+from cardtable.seats import includes, left_of
+from kabooenv.cards import JOKER, KIND, MAX_CARDS, NUM_KINDS
+from kabooenv.state import (
+    NONE,
+    Action,
+    Question,
+    in_stock,
+    knows,
+    naming,
+    rank_of,
+    top_discard,
+    value_of,
+)
+
+
+class SlotColumn(IntEnum):
+    FILLED = 0
+    RANK = 1
+    VALUE = 2
+    KEPT = 3
+    CEILING = 4
+    IN_STOCK = 5
+    CALLED_WITH = 6
+    NAMED = 7
+
+
+class HeldColumn(IntEnum):
+    FILLED = 0
+    RANK = 1
+    VALUE = 2
+    TAKEN = 3
+
+
+class TopColumn(IntEnum):
+    FILLED = 0
+    RANK = 1
+    VALUE = 2
+
+
+class SeatColumn(IntEnum):
+    ASKED = 0
+    MOVER = 1
+    CALLER = 2
+    COUNTERED = 3
+    YET_TO_MOVE = 4
+    YET_TO_TAP = 5
+    CARDS = 6
+
+
+SLOT_WIDTH, SEAT_WIDTH = len(SlotColumn), len(SeatColumn)
+
+
+def pieces(players: int, slots: int) -> list[Piece]:
+    return [
+        Piece(
+            "slots", (players, slots, SLOT_WIDTH), -1, JOKER, "the card in each slot", SlotColumn
+        ),
+        Piece("seen_by", (players, slots, players), 0, 1, "which seats know each slot's card"),
+        Piece("seats", (players, SEAT_WIDTH), 0, slots, "each seat's part in the turn", SeatColumn),
+        Piece("question", (len(Question),), 0, 1, "what is asked, one-hot", Question),
+        Piece("held", (len(HeldColumn),), -1, JOKER, "the card in the mover's hand", HeldColumn),
+        Piece("top", (len(TopColumn),), -1, JOKER, "the top discard", TopColumn),
+        Piece("discards", (NUM_KINDS,), 0, 4, "the discard pile, as a count of each kind"),
+        Piece("stock", (NUM_KINDS,), 0, 4, "unseen cards of the last shuffle, counted by kind"),
+        Piece("pile_size", (1,), 0, MAX_CARDS, "cards in the draw pile"),
+        Piece("fines", (players, DIGITS), 0, 127, "each seat's fines, as digits"),
+        Piece("points", (players, DIGITS), -127, 127, "each seat's points so far, as digits"),
+        Piece("turn", (DIGITS,), 0, 127, "turns that have ended in this round, as digits"),
+        Piece("turns_left", (DIGITS,), 0, 127, "turns until the turn limit, as digits"),
+        Piece("rounds_left", (1,), 0, 99, "rounds after this one"),
+        Piece("auto_called", (1,), 0, 1, "whether the call was made by running out of cards"),
+    ]
+
+
+@compiled
+def observe(game: Record, setup: Record, seat: int, reveal: bool, out: Array) -> None:
+    observe_piles(game, setup, out)
+    observe_slots(game, setup, seat, reveal, out)
+    observe_held(game, setup, seat, reveal, out)
+    observe_seats(game, setup, seat, out)
+    observe_progress(game, setup, out)
+
+
+@inlined
+def observe_piles(game: Record, setup: Record, out: Array) -> None:
+    discards, stock = setup.at.discards, setup.at.stock
+    for kind in range(NUM_KINDS):
+        out[discards + kind] = game.discarded[kind]
+        out[stock + kind] = game.stock[kind]
+    out[setup.at.pile_size] = game.pile_size
+    if game.discard_size > 0:
+        put_card(game, top_discard(game), True, out, setup.at.top)
+
+
+@inlined
+def observe_slots(game: Record, setup: Record, seat: int, reveal: bool, out: Array) -> None:
+    players, places, shift = int(setup.players), int(setup.places), seat * setup.slots
+    rows, seen_by, stock = setup.at.slots, setup.at.seen_by, setup.at.stock
+    for row in range(places):
+        card = game.slots[row + shift if row + shift < places else row + shift - places]
+        if card == NONE:
+            continue
+        at, known, stocked = rows + row * SLOT_WIDTH, knows(game, seat, card), in_stock(game, card)
+        put_card(game, card, known or reveal, out, at)
+        out[at + SlotColumn.KEPT] = game.kept[card]
+        out[at + SlotColumn.CEILING] = game.ceiling[card]
+        out[at + SlotColumn.IN_STOCK] = stocked
+        out[at + SlotColumn.CALLED_WITH] = game.called_with[card] != 0
+        out[stock + KIND[game.face[card]]] -= known & stocked
+        for viewer in range(players):
+            out[seen_by + row * players + viewer] = knows(game, left_of(setup, seat, viewer), card)
+    for order, place in ((1, game.first_place), (2, game.second_place)):
+        if place != NONE:
+            out[slot_row(setup, seat, place) + SlotColumn.NAMED] = order
+
+
+@inlined
+def observe_held(game: Record, setup: Record, seat: int, reveal: bool, out: Array) -> None:
+    card = game.held
+    if card != NONE:
+        known = knows(game, seat, card)
+        put_card(game, card, known or reveal, out, setup.at.held)
+        out[setup.at.held + HeldColumn.TAKEN] = game.held_was_taken
+        out[setup.at.stock + KIND[game.face[card]]] -= known & in_stock(game, card)
+
+
+@inlined
+def observe_seats(game: Record, setup: Record, seat: int, out: Array) -> None:
+    for places in range(setup.players):
+        other, at = left_of(setup, seat, places), setup.at.seats + places * SEAT_WIDTH
+        out[at + SeatColumn.ASKED] = other == game.asked
+        out[at + SeatColumn.MOVER] = other == game.mover
+        out[at + SeatColumn.CALLER] = other == game.caller
+        out[at + SeatColumn.COUNTERED] = includes(game.countered, other)
+        out[at + SeatColumn.YET_TO_MOVE] = includes(game.yet_to_move, other)
+        out[at + SeatColumn.YET_TO_TAP] = includes(game.yet_to_tap, other)
+        out[at + SeatColumn.CARDS] = game.hand_sizes[other]
+        put_number(out, setup.at.fines + places * DIGITS, game.fines[other])
+        put_number(out, setup.at.points + places * DIGITS, game.scores[other])
+
+
+@inlined
+def observe_progress(game: Record, setup: Record, out: Array) -> None:
+    out[setup.at.question + game.question] = 1
+    put_number(out, setup.at.turn, game.turn)
+    put_number(out, setup.at.turns_left, max(0, setup.max_turns - game.turn))
+    out[setup.at.rounds_left] = setup.rounds - 1 - game.round_number
+    out[setup.at.auto_called] = game.auto_called
+
+
+@inlined
+def put_card(game: Record, card: int, visible: bool, out: Array, at: int) -> None:
+    """The three columns with which every row about a card begins."""
+    out[at + SlotColumn.FILLED] = 1
+    out[at + SlotColumn.RANK] = rank_of(game, card) * visible
+    out[at + SlotColumn.VALUE] = value_of(game, card) * visible
+
+
+@inlined
+def slot_row(setup: Record, seat: int, place: int) -> int:
+    return int(setup.at.slots + (naming(setup, seat, place) - Action.SLOT) * SLOT_WIDTH)
+
+
+@compiled
+def mask_hidden(game: Record, setup: Record, seat: int, out: Array) -> None:
+    for place in range(setup.places):
+        hide_unseen(game, seat, game.slots[place], out, slot_row(setup, seat, place))
+    hide_unseen(game, seat, game.held, out, setup.at.held)
+
+
+@inlined
+def hide_unseen(game: Record, seat: int, card: int, out: Array, at: int) -> None:
+    if card != NONE and not knows(game, seat, card):
+        out[at + SlotColumn.RANK] = out[at + SlotColumn.VALUE] = 0

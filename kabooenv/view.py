@@ -1,0 +1,98 @@
+"""A game of Kaboo from one seat, as plain values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+from cardtable.jit import Record
+from cardtable.seats import members, relative, starting_at
+from cardtable.state import Move, recent_moves
+from kabooenv.cards import CODES
+from kabooenv.options import Rules
+from kabooenv.state import NO_CEILING, NONE, Question
+
+UNSEEN = "?"
+QUESTIONS = tuple(question.name.lower() for question in Question)
+
+T = TypeVar("T")
+BySlot: TypeAlias = tuple[tuple[T, ...], ...]
+
+
+@dataclass(frozen=True)
+class View:
+    """Seats count from the viewer, going left. `slots[S][I]` is what `slot:S:I` names."""
+
+    slots: BySlot[str | None]  # None if empty, "?" if unseen, else the code
+    held: str | None  # the card in the mover's hand, likewise
+    discards: tuple[str, ...]  # the top last
+    pile_size: int
+    fines: tuple[int, ...]
+    question: str
+    asked: int | None  # None once the game is over
+    mover: int
+    held_was_taken: bool
+    named: tuple[tuple[int, int], ...]  # slots named for this effect, or just emptied by a tap
+    yet_to_tap: tuple[int, ...]
+    caller: int | None
+    auto_called: bool
+    countered: tuple[int, ...]
+    yet_to_move: tuple[int, ...]  # in the last round
+    seen_by: BySlot[tuple[int, ...]]
+    kept: BySlot[bool]  # whether a player drew this card and chose to keep it
+    ceiling: BySlot[int | None]  # the lowest value that a holder threw away, knowing this card
+    called_with: BySlot[bool]  # whether the caller held this card at the call
+    turn: int  # turns that have ended in this round
+    round: int  # from 0
+    points: tuple[int, ...]
+    round_points: tuple[int, ...]  # of the last round that was scored
+    winners: tuple[int, ...]  # empty until the end
+    recent: tuple[Move, ...]
+    pile: tuple[str, ...] | None = None  # from its front; only in `reveal()`
+
+
+def view(record: Record, rules: Rules, seat: int, reveal: bool) -> View:
+    game: dict[str, Any] = {name: record[name].tolist() for name in record.dtype.names}
+    players, width = rules.num_players, rules.max_slots
+    hands = [game["slots"][at * width : (at + 1) * width] for at in range(players)]
+
+    def code(card: int) -> str:
+        return CODES[game["face"][card]] if reveal or game["seen"][card] >> seat & 1 else UNSEEN
+
+    def by_slot(describe: Callable[[int], Any], empty: Any) -> BySlot[Any]:
+        return tuple(
+            tuple(empty if card == NONE else describe(card) for card in hand)
+            for hand in starting_at(seat, hands)
+        )
+
+    def ceiling(card: int) -> int | None:
+        return None if game["ceiling"][card] == NO_CEILING else game["ceiling"][card]
+
+    named = (divmod(game[name], width) for name in ("first_place", "second_place"))
+    return View(
+        slots=by_slot(code, None),
+        held=None if game["held"] == NONE else code(game["held"]),
+        discards=tuple(map(code, game["discards"][: game["discard_size"]])),
+        pile_size=game["pile_size"],
+        fines=starting_at(seat, game["fines"][:players]),
+        question=QUESTIONS[game["question"]],
+        asked=None if game["ended_by"] else relative(seat, game["asked"], players),
+        mover=(game["mover"] - seat) % players,
+        held_was_taken=game["held_was_taken"],
+        named=tuple(((holder - seat) % players, slot) for holder, slot in named if holder >= 0),
+        yet_to_tap=members(seat, game["yet_to_tap"], players),
+        caller=relative(seat, game["caller"], players),
+        auto_called=game["auto_called"],
+        countered=members(seat, game["countered"], players),
+        yet_to_move=members(seat, game["yet_to_move"], players),
+        seen_by=by_slot(lambda card: members(seat, game["seen"][card], players), ()),
+        kept=by_slot(lambda card: game["kept"][card] > 0, False),
+        ceiling=by_slot(ceiling, None),
+        called_with=by_slot(lambda card: game["called_with"][card] > 0, False),
+        turn=game["turn"],
+        round=game["round_number"],
+        points=starting_at(seat, game["scores"][:players]),
+        round_points=starting_at(seat, game["round_points"][:players]),
+        winners=members(seat, game["winners"], players),
+        recent=recent_moves(record, seat, players, QUESTIONS, rules.action_names),
+        pile=tuple(map(code, reversed(game["pile"][: game["pile_size"]]))) if reveal else None,
+    )
