@@ -1,0 +1,135 @@
+"""The observation: rows of counts with a column for each kind, and a row for each seat."""
+
+from enum import IntEnum
+
+from cardtable.jit import Array, Record, compiled, inlined
+from cardtable.kernels import fill
+from cardtable.layout import DIGITS, Piece, put_number
+from cardtable.seats import MAX_PLAYERS, NOBODY, left_of
+from kungfoodenv.state import (
+    GONE,
+    NOT_SHUFFLED,
+    PILE,
+    TABLE,
+    Question,
+    cards_in,
+    last_played,
+    positions,
+    size_of,
+)
+
+
+class Role(IntEnum):
+    ASKED = 0
+    MOVER = 1
+    ATTACKER = 2
+    TARGET = 3
+    INTERRUPTER = 4
+
+
+ROLES = len(Role)
+
+
+def pieces(players: int, kinds: int, most: int) -> list[Piece]:
+    """`most` is the highest count of any kind."""
+    return [
+        Piece("hands", (players, kinds), 0, most, "each seat's hand; the others' are masked"),
+        Piece(
+            "known",
+            (players, kinds),
+            0,
+            most,
+            "gifts that the observer knows each seat to hold; in row 0, its own that a giver knows",
+        ),
+        Piece("table", (kinds,), 0, most, "the cards of this fight"),
+        Piece("last_played", (kinds,), 0, 1, "the top card of the table, one-hot"),
+        Piece("discards", (kinds,), 0, most, "the discard pile"),
+        Piece("gone", (kinds,), 0, most, "path cards that have left the game"),
+        Piece("reshuffled", (kinds,), 0, most, "the last reshuffle, less the observer's draws"),
+        Piece("roles", (players, ROLES), 0, 1, "each seat's part in the turn", Role),
+        Piece("hand_sizes", (players, DIGITS), 0, 127, "as digits"),
+        Piece("ki", (players, DIGITS), -127, 127, "as digits"),
+        Piece("charges", (players, DIGITS), 0, 127, "as digits"),
+        Piece("bids", (players, DIGITS), -127, 127, "sums of Start Scores, as digits"),
+        Piece("question", (len(Question),), 0, 1, "what is asked, one-hot", Question),
+        Piece("unblockable", (1,), 0, 1, "whether the attack on top of the table used a charge"),
+        Piece("obliged", (1,), 0, 1, "whether a path card forbids the player asked to pass"),
+        Piece("passes", (1,), 0, MAX_PLAYERS, "passes in a row, while bidding"),
+        Piece("damage", (DIGITS,), -127, 127, "of this fight so far, as digits"),
+        Piece("pile_size", (DIGITS,), 0, 127, "cards in the draw pile, as digits"),
+        Piece("turn", (DIGITS,), 0, 127, "turns that have been cleared up, as digits"),
+        Piece("turns_left", (DIGITS,), 0, 127, "turns until the turn limit, as digits"),
+    ]
+
+
+@compiled
+def observe(game: Record, setup: Record, seat: int, reveal: bool, out: Array) -> None:
+    observe_hands(game, setup, seat, reveal, out)
+    observe_piles(game, setup, seat, out)
+    observe_seats(game, setup, seat, out)
+    observe_fight(game, setup, out)
+
+
+@inlined
+def count_into(out: Array, at: int, cards: Array) -> None:
+    for kind in cards:
+        out[at + kind] += 1
+
+
+@inlined
+def observe_hands(game: Record, setup: Record, seat: int, reveal: bool, out: Array) -> None:
+    for places in range(setup.players):
+        holder, row = left_of(setup, seat, places), places * setup.kinds
+        if places == 0 or reveal:
+            count_into(out, setup.at.hands + row, cards_in(game, holder))
+        for at in positions(game, holder):
+            giver = game.givers[at]
+            if giver == seat or (places == 0 and giver != NOBODY):
+                out[setup.at.known + row + game.cards[at]] += 1
+
+
+@inlined
+def observe_piles(game: Record, setup: Record, seat: int, out: Array) -> None:
+    discards, reshuffled = out[setup.at.discards : setup.at.gone], setup.at.reshuffled
+    for kind in range(len(discards)):
+        discards[kind] = game.discarded[kind]
+    count_into(out, setup.at.gone, cards_in(game, GONE))
+    put_number(out, setup.at.pile_size, size_of(game, PILE))
+    if game.reshuffled:
+        for copy in range(setup.cards):
+            fate = game.drawn_by[copy]
+            out[reshuffled + setup.kind_of_copy[copy]] += (fate != NOT_SHUFFLED) & (fate != seat)
+
+
+@inlined
+def observe_seats(game: Record, setup: Record, seat: int, out: Array) -> None:
+    for places in range(setup.players):
+        other, roles = left_of(setup, seat, places), setup.at.roles + places * ROLES
+        out[roles + Role.ASKED] = other == game.asked
+        out[roles + Role.MOVER] = other == game.mover
+        out[roles + Role.ATTACKER] = other == game.attacker
+        out[roles + Role.TARGET] = other == game.target
+        out[roles + Role.INTERRUPTER] = other == game.interrupter
+        put_number(out, setup.at.hand_sizes + places * DIGITS, size_of(game, other))
+        put_number(out, setup.at.ki + places * DIGITS, game.scores[other])
+        put_number(out, setup.at.charges + places * DIGITS, game.charges[other])
+        put_number(out, setup.at.bids + places * DIGITS, game.bids[other])
+
+
+@inlined
+def observe_fight(game: Record, setup: Record, out: Array) -> None:
+    if size_of(game, TABLE) > 0:
+        count_into(out, setup.at.table, cards_in(game, TABLE))
+        out[setup.at.last_played + last_played(game)] = 1
+    out[setup.at.question + game.question] = 1
+    out[setup.at.unblockable] = game.unblockable
+    out[setup.at.obliged] = game.obliged
+    out[setup.at.passes] = game.passes
+    put_number(out, setup.at.damage, game.damage)
+    put_number(out, setup.at.turn, game.turn)
+    put_number(out, setup.at.turns_left, setup.max_turns - game.turn)
+
+
+@compiled
+def mask_hidden(game: Record, setup: Record, seat: int, out: Array) -> None:
+    fill(out[setup.at.hands + setup.kinds : setup.at.known], 0)

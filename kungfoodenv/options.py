@@ -1,0 +1,126 @@
+"""The options of Kung Food."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cardtable import options
+from cardtable.jit import Record
+from cardtable.layout import Layout, offsets_record
+from cardtable.options import FLAG, Whole, option
+from cardtable.state import setup_record
+from kungfoodenv.deck import HAND_SIZE, MAX_CARDS, MAX_KINDS, Deck, Trigger, Type
+from kungfoodenv.deck_file import built_in_deck, parse_deck, read_deck, to_csv
+from kungfoodenv.observation import pieces
+from kungfoodenv.state import FIRST_CARD
+
+NO_TRIGGER = NO_SOUND = -1
+
+SETUP = setup_record(
+    starting_ki=np.int16,
+    hand_limit=np.int8,
+    explicit_calls=np.bool_,
+    recycle_paths=np.bool_,
+    first_target=np.uint8,  # the action target:1
+    first_say=np.uint8,
+    at=offsets_record(pieces(2, 1, 1)),
+    cards=np.uint8,
+    kinds=np.uint8,
+    kind_of_copy=(np.uint8, MAX_CARDS),  # the deck, in the order of its file
+    first_copy=(np.uint8, MAX_KINDS + 1),
+    # By kind:
+    count=(np.int8, MAX_KINDS),
+    type=(np.int8, MAX_KINDS),
+    sound=(np.int8, MAX_KINDS),  # of an attack, as an index into the deck's attack sounds
+    value=(np.int8, MAX_KINDS),
+    resolve=(np.int8, MAX_KINDS),
+    opportunity=(np.int8, MAX_KINDS),
+    trigger=(np.int8, MAX_KINDS),
+    lists=(np.int8, (MAX_KINDS, MAX_KINDS)),  # [card, attack]: whether its sound is compatible
+)
+
+
+class DeckOption:
+    """Admits a deck file, and keeps its contents. `{"csv": text}` is how files store one."""
+
+    def __str__(self) -> str:
+        return "the path of a deck file, or None for the built-in deck"
+
+    def __call__(self, name: str, value: Any) -> Deck | None:
+        if isinstance(value, str | os.PathLike):
+            value = read_deck(value)
+        elif isinstance(value, dict) and isinstance(value.get("csv"), str):
+            value = parse_deck(value["csv"], name)
+        elif not isinstance(value, Deck | None):
+            raise ValueError(f"{name} must be {self}, not {value!r:.80}")
+        return None if value == built_in_deck() else value
+
+
+@dataclass(frozen=True, init=False)
+class Rules(options.Rules):
+    """The options of a game of Kung Food, frozen and checked."""
+
+    starting_ki: int = option(30, Whole(1, 1000), "each player's Ki at the start (F2)")
+    hand_limit: int = option(12, Whole(2, 50), "the most cards that one keeps after a turn (F14)")
+    explicit_calls: bool = option(False, FLAG, "every attack's sound must be said (F9)")
+    recycle_paths: bool = option(False, FLAG, "played path cards are discarded, not removed (F13)")
+    deck_file: Deck | None = option(None, DeckOption(), "the deck (F1)")
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        if len(self.cards) < HAND_SIZE * self.num_players:
+            raise ValueError(
+                f"deck_file has {len(self.cards)} cards, and num_players={self.num_players} "
+                f"needs at least {HAND_SIZE * self.num_players}"
+            )
+
+    def options(self) -> dict[str, Any]:
+        stored = self.deck_file and {"csv": to_csv(self.deck_file)}
+        return {**super().options(), "deck_file": stored}
+
+    @property
+    def deck(self) -> Deck:
+        return self.deck_file or built_in_deck()
+
+    @property
+    def cards(self) -> Sequence[str]:
+        return self.deck.cards
+
+    def card_number(self, card: str) -> int:
+        return self.deck.ids.index(card)
+
+    def _other_actions(self) -> Sequence[str]:
+        return [
+            *(f"card:{card}" for card in self.deck.ids),
+            *(f"target:{places}" for places in range(1, self.num_players)),
+            *(f"say:{sound}" for sound in self.deck.attack_sounds),
+        ]
+
+    def _layout(self) -> Layout:
+        kinds = self.deck.kinds
+        return Layout(pieces(self.num_players, len(kinds), max(kind.count for kind in kinds)))
+
+    def _fill(self, setup: Record) -> None:
+        kinds, sounds = self.deck.kinds, self.deck.attack_sounds
+        setup.starting_ki = self.starting_ki
+        setup.hand_limit = self.hand_limit
+        setup.explicit_calls = self.explicit_calls
+        setup.recycle_paths = self.recycle_paths
+        setup.first_target = FIRST_CARD + len(kinds)
+        setup.first_say = FIRST_CARD + len(kinds) + self.num_players - 1
+        setup.cards, setup.kinds = len(self.cards), len(kinds)
+        counts = [kind.count for kind in kinds]
+        setup.kind_of_copy[: len(self.cards)] = np.repeat(range(len(kinds)), counts)
+        setup.first_copy[1 : len(kinds) + 1] = np.cumsum(counts)
+        attacks = [(at, kind.sound) for at, kind in enumerate(kinds) if kind.type == "attack"]
+        for at, kind in enumerate(kinds):
+            for column in ("count", "value", "resolve", "opportunity"):
+                setup[column][at] = getattr(kind, column)
+            setup.type[at] = Type[kind.type.upper()]
+            setup.sound[at] = sounds.index(kind.sound) if kind.type == "attack" else NO_SOUND
+            setup.trigger[at] = Trigger[kind.trigger.upper()] if kind.type == "path" else NO_TRIGGER
+            for attack, sound in attacks:
+                setup.lists[at, attack] = sound in kind.compatible
