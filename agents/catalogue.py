@@ -1,0 +1,42 @@
+"""Finding a bot by its name."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from agents import uniform
+from agents.bot import Bot
+from agents.compiled_bot import CompiledBot
+from agents.user_bot import UserBot, import_bot
+from cardtable.options import Rules
+
+
+def _random(name: str, rules: Rules, seed: int | None) -> Bot:
+    return CompiledBot(name, rules, seed, uniform, (rules.game.engine,))
+
+
+# A version plays the same for ever. A bare name means the last version listed.
+_VERSIONS: dict[str, Callable[..., Bot]] = {"random-v0": _random}
+_NEWEST = {version.rpartition("-")[0]: version for version in _VERSIONS}
+
+BUILT_IN = tuple(_NEWEST)
+
+
+def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
+    """A bot for these rules: a built-in name, a weights file, `"my_module:MyBot"`, or a class.
+
+    The result's `name` says which version a bare name stood for.
+    """
+    if not isinstance(rules, Rules):
+        raise ValueError(f"rules must be a game's Rules, such as env.rules, not {rules!r:.80}")
+    if not isinstance(bot, str | os.PathLike):
+        return UserBot(getattr(bot, "__name__", repr(bot)), rules, seed, bot)
+    name = os.fspath(bot)
+    version = _NEWEST.get(name, name)
+    if version in _VERSIONS:
+        return _VERSIONS[version](version, rules, seed)
+    if ":" in name:
+        return UserBot(name, rules, seed, import_bot(name))
+    raise ValueError(
+        f"there is no bot {name!r}: give {', '.join(BUILT_IN)}, a weights file or my_module:MyBot"
+    )

@@ -1,0 +1,80 @@
+"""Bots that users write in Python: a class with `act(seat)`, or a function of `seat`."""
+
+import importlib
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from agents.bot import Bot
+from cardtable.actions import check_action, refusal
+from cardtable.jit import Array
+from cardtable.options import Rules
+from cardtable.seat import Seat
+from cardtable.states import States
+
+Policy: TypeAlias = Callable[[Seat], Any]
+
+
+def import_bot(spec: str) -> Any:
+    """The class or function that `my_module:MyBot` names."""
+    module_name, _, attribute = spec.partition(":")
+    try:
+        module = importlib.import_module(module_name)
+    except (Exception, SystemExit) as error:
+        raise ValueError(
+            f"bot {spec!r}: importing {module_name!r} failed with {type(error).__name__}: {error}"
+        ) from error
+    if not hasattr(module, attribute):
+        raise ValueError(f"bot {spec!r}: the module {module_name!r} has no {attribute!r}")
+    return getattr(module, attribute)
+
+
+class UserBot(Bot):
+    """Hands a user's bot a `Seat` for each question, and checks its answer."""
+
+    def __init__(self, name: str, rules: Rules, seed: int | None, source: Any) -> None:
+        super().__init__(name, rules, seed)
+        has_act = callable(getattr(source, "act", None))
+        if not has_act and (inspect.isclass(source) or not callable(source)):
+            raise ValueError(f"bot {name!r} must be a class with act(seat), or a function of seat")
+        self._source = source
+        self._own: Policy | None = None
+        self._seated: dict[tuple[int, int], tuple[int, Policy]] = {}
+
+    def new_policy(self) -> Policy:
+        """The bot as a function of `seat`. A class is made anew, so it remembers nothing."""
+        made: Any = self._source() if inspect.isclass(self._source) else self._source
+        policy: Policy = getattr(made, "act", made)
+        return policy
+
+    def act(self, seat: Seat) -> int:
+        self._own = self._own or self.new_policy()
+        return self._ask(self._own, seat)
+
+    def act_batch(self, batch: Any) -> Array:
+        self._check_rules(batch.rules)
+        seats = np.full(len(batch), 0xFF, np.uint8)
+        return np.maximum(self.decide(batch.states, seats, batch.seeds), 0)
+
+    def decide(self, states: States, seats: Array, seeds: Array) -> Array:
+        actions, asked = np.full(len(states), -1, np.int64), states.asked
+        for row in np.flatnonzero((seats >> asked & 1 == 1) & ~states.over).tolist():
+            index, game = int(asked[row]), int(seeds[row])
+            # A new seed in a row is a new game, and each of its seats gets a bot of its own.
+            if self._seated.get((row, index), (None,))[0] != game:
+                self._seated[row, index] = game, self.new_policy()
+            actions[row] = self._ask(self._seated[row, index][1], Seat(states.select(row), index))
+        return actions
+
+    def _ask(self, policy: Policy, seat: Seat) -> int:
+        mask = seat.observation["action_mask"].copy()  # the bot may write to its own
+        answer = policy(seat)
+        try:
+            action = check_action(self.rules, answer)
+            if not mask[action]:
+                raise ValueError(refusal(self.rules, action, mask))
+        except ValueError as error:
+            raise ValueError(f"bot {self.name!r}: {error}") from None
+        return action

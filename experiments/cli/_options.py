@@ -1,0 +1,59 @@
+"""The arguments that every command which plays takes."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from cardtable.chance import MAX_SEED
+from experiments.games import NAMES, rules_for
+
+_WORDS = {"true": True, "false": False, "none": None}
+
+
+def plays_a_game(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds GAME, --players and --rule, and passes the `rules` that they make."""
+
+    @click.argument("game", type=click.Choice(NAMES), metavar="GAME")
+    @click.option("--players", type=int, metavar="N", help="Seats, 2 to 8.  [default: 4]")
+    @click.option(
+        "--rule",
+        "settings",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="An option of the game, such as reward=score. Repeat it for more.",
+    )
+    @functools.wraps(command)
+    def with_rules(game: str, players: int | None, settings: tuple[str, ...], **rest: Any) -> Any:
+        options = dict(map(_parse_rule, settings))
+        if players is not None and options.setdefault("num_players", players) != players:
+            raise click.UsageError("--players and --rule num_players disagree")
+        return command(rules=rules_for(game, options), **rest)
+
+    return with_rules
+
+
+def seed_option(default: int | None = 0) -> Callable[..., Any]:
+    return click.option(
+        "--seed",
+        type=click.IntRange(0, MAX_SEED),
+        default=default,
+        metavar="N",
+        help="The same seed gives the same games.",
+    )
+
+
+def example(*lines: str) -> str:
+    """An epilog that click does not rewrap."""
+    return "Example:\n\n\b\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def _parse_rule(setting: str) -> tuple[str, Any]:
+    name, equals, text = (part.strip() for part in setting.partition("="))
+    if not equals:
+        raise click.UsageError(f"--rule takes NAME=VALUE, not {setting!r}")
+    try:
+        return name, int(text)
+    except ValueError:
+        return name, _WORDS.get(text.lower(), text)
