@@ -1,7 +1,7 @@
 """The PettingZoo environment of any game."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -14,6 +14,7 @@ from cardtable.chance import check_seed, derive
 from cardtable.game import Game, Outcome
 from cardtable.jit import Array
 from cardtable.options import OneOf, Rules
+from cardtable.records import GameRecord, check_names
 from cardtable.seat import Seat
 from cardtable.states import States
 
@@ -225,6 +226,15 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             twin._shown, twin._earned = self._shown.copy(), self._earned.copy()
             twin._own_containers()
         return twin
+
+    def record(self, players: Sequence[str] | None = None) -> GameRecord:
+        """The game so far, to save or to replay. `players` gives each seat a name."""
+        self._started()
+        if self.game_seed is None:
+            raise ValueError("a sampled world has no record, since no seed deals it")
+        actions = tuple(self.action_names[action] for action in self.history)
+        names = None if players is None else check_names(players, self.rules)
+        return GameRecord(self.rules, self.game_seed, actions, self.stacked_deck, names)
 
     def render(self) -> Any:
         """The table as the player who is asked knows it."""
