@@ -10,11 +10,11 @@ from typing import Any, TypeAlias, TypeVar
 import numba
 import numpy as np
 from numba.core import cgutils, types
-from numba.extending import intrinsic, register_jitable, typeof_impl
+from numba.extending import intrinsic, typeof_impl
 from numba.np.arrayobj import populate_array
 from numpy.typing import NDArray
 
-from cardtable import cache
+from cardtable import cache, linking
 
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any  # one element of an array whose dtype comes from `record`
@@ -26,7 +26,7 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 
 def _register(function: Function, **options: Any) -> Function:
     cache.watch(function.__module__)
-    register_jitable(**_OPTIONS | options)(function)
+    linking.register(function, **_OPTIONS | options)
     return function
 
 

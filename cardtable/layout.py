@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardtable.jit import Array, Record, inlined, record
+from cardtable.jit import Array, Record, compiled, inlined, record
+from cardtable.seats import MAX_PLAYERS
 
 DIGITS = 4  # entries of a number that can pass 127
 BASE = 128
+
+_FLAGS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 
 
 class Piece(NamedTuple):
@@ -82,11 +85,35 @@ def offsets_record(pieces: Sequence[Piece]) -> np.dtype[Any]:
 
 
 @inlined
+def put_row(out: Array, at: int, values: tuple[int, ...]) -> None:
+    """Writes entries side by side. All are read before any is written, which is much faster."""
+    at = max(at, 0)  # spares each store a test for a negative index
+    for column in range(len(values)):
+        out[at + column] = values[column]
+
+
+@inlined
+def put_seats(out: Array, at: int, players: int, viewer: int, seats: int) -> None:
+    """Writes a flag for each seat from the viewer on, then zeros up to eight entries in all."""
+    everyone = (1 << players) - 1
+    seats &= everyone
+    flags = _FLAGS[(seats >> viewer | seats << (players - viewer)) & everyone & 0xFF]
+    at = max(at, 0)
+    for seat in range(MAX_PLAYERS):
+        out[at + seat] = flags[seat]
+
+
+@inlined
 def put_number(out: Array, at: int, number: int) -> None:
     """Writes a number as digits of base 128, lowest first, over zeros. Each digit has its sign."""
     if -BASE < number < BASE:
         out[at] = number
-        return
+    else:
+        put_digits(out, at, number)
+
+
+@compiled
+def put_digits(out: Array, at: int, number: int) -> None:
     sign, rest = (1 if number > 0 else -1), abs(number)
     for digit in range(DIGITS):
         out[at + digit] = sign * (rest % BASE)

@@ -15,9 +15,9 @@ RECENT = 8  # moves that a state remembers
 def state_record(**fields: Any) -> np.dtype[Any]:
     """The dtype of a game's state: the common fields, then its own."""
     return record(
-        rng=np.uint64,
-        moves=np.int32,  # actions played so far
         scores=(np.int32, MAX_PLAYERS),
+        rng=np.uint64,  # not first, or Numba would take a state for a subtype of DICE
+        moves=np.int32,  # actions played so far
         recent_seats=(np.uint8, RECENT),  # these three are rings, indexed by `moves`
         recent_questions=(np.uint8, RECENT),
         recent_actions=(np.uint8, RECENT),
@@ -31,11 +31,14 @@ def state_record(**fields: Any) -> np.dtype[Any]:
 
 
 def setup_record(**fields: Any) -> np.dtype[Any]:
-    """The dtype of a game's options, as compiled code reads them."""
+    """The dtype of a game's options, as compiled code reads them.
+
+    Keep sizes signed: in Numba two unsigned numbers make a uint64, which does not mix with an int.
+    """
     return record(
-        players=np.uint8,
-        actions=np.uint8,
-        observation_size=np.uint16,
+        players=np.int16,
+        actions=np.int16,
+        observation_size=np.int16,
         max_turns=np.int16,
         score_reward=np.bool_,
         **fields,

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from cardtable.jit import Array, Record, compiled, inlined
-from cardtable.layout import DIGITS, Piece, put_number
+from cardtable.layout import DIGITS, Piece, put_number, put_row, put_seats
 from cardtable.seats import includes, left_of
 from kabooenv.cards import JOKER, KIND, MAX_CARDS, NUM_KINDS
 from kabooenv.state import (
@@ -95,26 +95,26 @@ def observe_piles(game: Record, setup: Record, out: Array) -> None:
         out[stock + kind] = game.stock[kind]
     out[setup.at.pile_size] = game.pile_size
     if game.discard_size > 0:
-        put_card(game, top_discard(game), True, out, setup.at.top)
+        card = top_discard(game)
+        put_row(out, setup.at.top, (1, rank_of(game, card), value_of(game, card)))
 
 
 @inlined
 def observe_slots(game: Record, setup: Record, seat: int, reveal: bool, out: Array) -> None:
-    players, places, shift = int(setup.players), int(setup.places), seat * setup.slots
-    rows, seen_by, stock = setup.at.slots, setup.at.seen_by, setup.at.stock
+    rows, seen_by, shift = setup.at.slots, setup.at.seen_by, seat * setup.slots
+    players, places = setup.players, setup.places
     for row in range(places):
         card = game.slots[row + shift if row + shift < places else row + shift - places]
-        if card == NONE:
-            continue
-        at, known, stocked = rows + row * SLOT_WIDTH, knows(game, seat, card), in_stock(game, card)
-        put_card(game, card, known or reveal, out, at)
-        out[at + SlotColumn.KEPT] = game.kept[card]
-        out[at + SlotColumn.CEILING] = game.ceiling[card]
-        out[at + SlotColumn.IN_STOCK] = stocked
-        out[at + SlotColumn.CALLED_WITH] = game.called_with[card] != 0
-        out[stock + KIND[game.face[card]]] -= known & stocked
-        for viewer in range(players):
-            out[seen_by + row * players + viewer] = knows(game, left_of(setup, seat, viewer), card)
+        if card > NONE:
+            known, stocked, seen = knows(game, seat, card), in_stock(game, card), game.seen[card]
+            visible = known | reveal
+            rank, value = rank_of(game, card) * visible, value_of(game, card) * visible
+            kept, ceiling, called = game.kept[card], game.ceiling[card], game.called_with[card] > 0
+            columns = (1, rank, value, kept, ceiling, int(stocked), int(called))
+            put_row(out, rows + row * SLOT_WIDTH, columns)
+            put_seats(out, seen_by + row * players, players, seat, seen)
+            if known & stocked:
+                out[setup.at.stock + KIND[game.face[card]]] -= 1
     for order, place in ((1, game.first_place), (2, game.second_place)):
         if place != NONE:
             out[slot_row(setup, seat, place) + SlotColumn.NAMED] = order
@@ -125,8 +125,9 @@ def observe_held(game: Record, setup: Record, seat: int, reveal: bool, out: Arra
     card = game.held
     if card != NONE:
         known = knows(game, seat, card)
-        put_card(game, card, known or reveal, out, setup.at.held)
-        out[setup.at.held + HeldColumn.TAKEN] = game.held_was_taken
+        visible = known | reveal
+        rank, value = rank_of(game, card) * visible, value_of(game, card) * visible
+        put_row(out, setup.at.held, (1, rank, value, int(game.held_was_taken)))
         out[setup.at.stock + KIND[game.face[card]]] -= known & in_stock(game, card)
 
 
@@ -152,14 +153,6 @@ def observe_progress(game: Record, setup: Record, out: Array) -> None:
     put_number(out, setup.at.turns_left, max(0, setup.max_turns - game.turn))
     out[setup.at.rounds_left] = setup.rounds - 1 - game.round_number
     out[setup.at.auto_called] = game.auto_called
-
-
-@inlined
-def put_card(game: Record, card: int, visible: bool, out: Array, at: int) -> None:
-    """The three columns with which every row about a card begins."""
-    out[at + SlotColumn.FILLED] = 1
-    out[at + SlotColumn.RANK] = rank_of(game, card) * visible
-    out[at + SlotColumn.VALUE] = value_of(game, card) * visible
 
 
 @inlined

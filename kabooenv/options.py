@@ -24,10 +24,10 @@ class PutBack(IntEnum):
 
 SETUP = setup_record(
     call_threshold=np.int32,
-    cards=np.uint8,
-    slots=np.uint8,
-    places=np.uint8,
-    owner=(np.uint8, MAX_PLACES),  # by place; a division would be slower
+    cards=np.int16,
+    slots=np.int16,
+    places=np.int16,
+    owner=(np.int8, MAX_PLACES),  # by place; a division would be slower
     pairs=np.bool_,
     claims=np.bool_,
     callers_only=np.bool_,

@@ -26,7 +26,7 @@ def total_of(faces: Array, pairs: bool) -> int:
 @compiled
 def total(game: Record, setup: Record, seat: int) -> int:
     """K12."""
-    faces = scratch(MAX_SLOTS, np.int8)
+    faces = scratch(MAX_SLOTS, np.uint8)
     size = 0
     for card in slots_of(game, setup, seat):
         if card != NONE:

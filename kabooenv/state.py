@@ -67,7 +67,7 @@ STATE = state_record(
     shuffles=np.int16,  # reshuffles in this round
     # By card:
     shuffle_of=(np.int16, MAX_CARDS),  # the last reshuffle that it went into
-    face=(np.int8, MAX_CARDS),
+    face=(np.uint8, MAX_CARDS),
     seen=(np.int16, MAX_CARDS),  # the seats that know its face, or SHOWN
     kept=(np.int8, MAX_CARDS),  # whether a player drew it and chose to keep it
     ceiling=(np.int8, MAX_CARDS),  # the lowest value that a holder threw away, knowing both
@@ -95,7 +95,7 @@ STATE = state_record(
     auto_called=np.bool_,
     countered=np.uint8,
     yet_to_move=np.uint8,  # seats whose last turn is still to come
-    call_faces=(np.int8, MAX_SLOTS),  # what the caller held at the call
+    call_faces=(np.uint8, MAX_SLOTS),  # what the caller held at the call
     call_size=np.int8,
 )
 
@@ -127,12 +127,12 @@ def naming(setup: Record, seat: int, place: int) -> int:
 
 @inlined
 def rank_of(game: Record, card: int) -> int:
-    return int(RANK[game.face[card]])
+    return RANK[game.face[card]]
 
 
 @inlined
 def value_of(game: Record, card: int) -> int:
-    return int(VALUE[game.face[card]])
+    return VALUE[game.face[card]]
 
 
 @inlined

@@ -56,9 +56,9 @@ def mark_legal(game: Record, setup: Record, mask: Array) -> None:
     elif question == Question.SAY:  # F9
         mask[setup.first_say :] = 1
     elif question == Question.HUMILITY:  # F12
-        mark_paths(game, setup, Trigger.INTERRUPTED.value, mask)
+        mark_paths(game, setup, Trigger.INTERRUPTED, mask)
     elif question == Question.ADVANTAGE:
-        mark_paths(game, setup, Trigger.RESCUED.value, mask)
+        mark_paths(game, setup, Trigger.RESCUED, mask)
     else:
         mark_fight(game, setup, mask)
 
@@ -76,7 +76,7 @@ def mark_fight(game: Record, setup: Record, mask: Array) -> None:
         optional = question in (Question.INTERRUPT, Question.BLOCK, Question.FOLLOW)
         mask[PASS] = optional and not game.obliged
     if question == Question.ANSWER:
-        mark_paths(game, setup, Trigger.BLOCKED.value, mask)
+        mark_paths(game, setup, Trigger.BLOCKED, mask)
 
 
 @inlined

@@ -5,7 +5,7 @@ from enum import IntEnum
 from cardtable.jit import Array, Record, compiled, inlined
 from cardtable.kernels import fill
 from cardtable.layout import DIGITS, Piece, put_number
-from cardtable.seats import MAX_PLAYERS, NOBODY, left_of
+from cardtable.seats import MAX_PLAYERS, NOBODY, left_of, places_from
 from kungfoodenv.state import (
     GONE,
     NOT_SHUFFLED,
@@ -14,8 +14,8 @@ from kungfoodenv.state import (
     Question,
     cards_in,
     last_played,
-    positions,
     size_of,
+    zone_start,
 )
 
 
@@ -78,27 +78,36 @@ def count_into(out: Array, at: int, cards: Array) -> None:
 
 @inlined
 def observe_hands(game: Record, setup: Record, seat: int, reveal: bool, out: Array) -> None:
-    for places in range(setup.players):
-        holder, row = left_of(setup, seat, places), places * setup.kinds
-        if places == 0 or reveal:
-            count_into(out, setup.at.hands + row, cards_in(game, holder))
-        for at in positions(game, holder):
-            giver = game.givers[at]
-            if giver == seat or (places == 0 and giver != NOBODY):
-                out[setup.at.known + row + game.cards[at]] += 1
+    for places in range(setup.players if reveal else 1):
+        hand = cards_in(game, left_of(setup, seat, places))
+        count_into(out, setup.at.hands + places * setup.kinds, hand)
+    for at in range(zone_start(game, TABLE)):
+        if game.givers[at] != NOBODY:
+            places = places_from(setup, seat, holder_of(game, at))
+            known = (places == 0) | (game.givers[at] == seat)
+            out[setup.at.known + places * setup.kinds + game.cards[at]] += known
+
+
+@inlined
+def holder_of(game: Record, at: int) -> int:
+    holder = 0
+    for seat in range(1, MAX_PLAYERS):
+        holder += zone_start(game, seat) <= at
+    return holder
 
 
 @inlined
 def observe_piles(game: Record, setup: Record, seat: int, out: Array) -> None:
-    discards, reshuffled = out[setup.at.discards : setup.at.gone], setup.at.reshuffled
+    discards = out[setup.at.discards : setup.at.gone]
     for kind in range(len(discards)):
         discards[kind] = game.discarded[kind]
     count_into(out, setup.at.gone, cards_in(game, GONE))
     put_number(out, setup.at.pile_size, size_of(game, PILE))
     if game.reshuffled:
+        reshuffled = out[setup.at.reshuffled :]
         for copy in range(setup.cards):
             fate = game.drawn_by[copy]
-            out[reshuffled + setup.kind_of_copy[copy]] += (fate != NOT_SHUFFLED) & (fate != seat)
+            reshuffled[setup.kind_of_copy[copy]] += (fate != NOT_SHUFFLED) & (fate != seat)
 
 
 @inlined

@@ -24,11 +24,11 @@ SETUP = setup_record(
     hand_limit=np.int8,
     explicit_calls=np.bool_,
     recycle_paths=np.bool_,
-    first_target=np.uint8,  # the action target:1
-    first_say=np.uint8,
+    first_target=np.int16,  # the action target:1
+    first_say=np.int16,
     at=offsets_record(pieces(2, 1, 1)),
-    cards=np.uint8,
-    kinds=np.uint8,
+    cards=np.int16,
+    kinds=np.int16,
     kind_of_copy=(np.uint8, MAX_CARDS),  # the deck, in the order of its file
     first_copy=(np.uint8, MAX_KINDS + 1),
     # By kind:

@@ -59,7 +59,7 @@ STATE = state_record(
     turn=np.int16,  # turns that have been cleared up
     reshuffled=np.bool_,
     zone_starts=(np.uint8, ZONES + 1),
-    cards=(np.int8, MAX_CARDS),
+    cards=(np.uint8, MAX_CARDS),
     givers=(np.int8, MAX_CARDS),  # beside `cards`: who knows by F4 that a hand holds this one
     # For each copy of each kind, what became of it in the last reshuffle. See `copies_of`.
     drawn_by=(np.int8, MAX_CARDS),

@@ -84,7 +84,7 @@ def clear_up(game: Record, setup: Record) -> None:
             return
     game.turn += 1
     if game.turn >= setup.max_turns:
-        end_game(game, setup, Ending.TURN_LIMIT.value)
+        end_game(game, setup, Ending.TURN_LIMIT)
     else:
         start_turn(game, next_mover(game, setup))
 
@@ -102,7 +102,7 @@ def gain_ki(game: Record, setup: Record, seat: int, amount: int) -> bool:
     """F15: returns whether the game goes on."""
     game.scores[seat] += amount
     if game.scores[seat] <= 0:
-        end_game(game, setup, Ending.KNOCKOUT.value)
+        end_game(game, setup, Ending.KNOCKOUT)
     return bool(game.scores[seat] > 0)
 
 
