@@ -1,0 +1,1 @@
+"""A regular package, so that a `tests` that some library installs cannot hide it."""
