@@ -21,7 +21,7 @@ from cardtable.states import States
 _NEXT_GAME = 2**63  # the key by which one game's seed leads to the next
 
 
-class CardEnv(AECEnv):  # type: ignore[misc]
+class CardEnv(AECEnv):
     """One game, one question at a time. Each game's `raw_env` is a subclass."""
 
     game: ClassVar[Game]

@@ -35,7 +35,7 @@ def attach(dispatcher: Any, modules: list[str]) -> None:
 _FunctionCache: Any = FunctionCache  # Numba has no annotations for it
 
 
-class _Cache(_FunctionCache):  # type: ignore[misc]
+class _Cache(_FunctionCache):
     def __init__(self, function: Any, modules: list[str]) -> None:
         super().__init__(function)
         checks_bounds = numba.config.BOUNDSCHECK  # type: ignore[attr-defined]

@@ -110,6 +110,27 @@ def _zeros_on_stack(_: Any, length: Any, dtype: Any) -> Any:
     return array_type(length, dtype), generate
 
 
+@intrinsic
+def _memmove(_: Any, values: Any, to: Any, start: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        array, to, start, count = arguments
+        data = context.make_array(values)(context, builder, array).data
+        size = context.get_constant(types.intp, values.dtype.bitwidth // 8)
+        destination, source = builder.gep(data, [to]), builder.gep(data, [start])
+        cgutils.raw_memmove(builder, destination, source, count, size)
+        return context.get_dummy_value()
+
+    return types.none(values, types.intp, types.intp, types.intp), generate
+
+
+def _copy_slice(values: Array, to: int, start: int, count: int) -> None:
+    values[to : to + count] = values[start : start + count].copy()
+
+
+# copy_within(values, to, start, count) copies a range that may overlap its destination. Numba's
+# slice assignment would allocate for that, and its loops go a byte at a time.
+copy_within: Any = _copy_slice if INTERPRETED else _memmove
+
 # scratch(LENGTH, dtype) is np.zeros for compiled code. The length is a constant, and the array
 # lives on the stack, so the function that makes it must not return it.
 scratch: Any = np.zeros if INTERPRETED else _zeros_on_stack

@@ -84,30 +84,38 @@ def offsets_record(pieces: Sequence[Piece]) -> np.dtype[Any]:
     return record(**{piece.name: np.uint16 for piece in pieces})
 
 
+# The writers index with np.uintp, which spares each store Numba's test for a negative index.
+
+
 @inlined
 def put_row(out: Array, at: int, values: tuple[int, ...]) -> None:
     """Writes entries side by side. All are read before any is written, which is much faster."""
-    at = max(at, 0)  # spares each store a test for a negative index
     for column in range(len(values)):
-        out[at + column] = values[column]
+        out[np.uintp(at + column)] = values[column]
 
 
 @inlined
 def put_seats(out: Array, at: int, players: int, viewer: int, seats: int) -> None:
     """Writes a flag for each seat from the viewer on, then zeros up to eight entries in all."""
-    everyone = (1 << players) - 1
-    seats &= everyone
-    flags = _FLAGS[(seats >> viewer | seats << (players - viewer)) & everyone & 0xFF]
-    at = max(at, 0)
+    everyone = (1 << players) - 1 & 0xFF
+    twice_round = (seats & everyone) * (1 + (1 << players))
+    flags = _FLAGS[twice_round >> viewer & everyone]
     for seat in range(MAX_PLAYERS):
-        out[at + seat] = flags[seat]
+        out[np.uintp(at + seat)] = flags[seat]
+
+
+@inlined
+def put_all(out: Array, at: int, values: Array) -> None:
+    for offset in range(len(values)):
+        out[np.uintp(at + offset)] = values[offset]
 
 
 @inlined
 def put_number(out: Array, at: int, number: int) -> None:
     """Writes a number as digits of base 128, lowest first, over zeros. Each digit has its sign."""
-    if -BASE < number < BASE:
-        out[at] = number
+    if abs(number) < BASE * BASE:
+        high = (number + (BASE - 1) * (number < 0)) >> 7  # rounds towards 0, with no branch
+        put_row(out, at, (number - BASE * high, high))
     else:
         put_digits(out, at, number)
 

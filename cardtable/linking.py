@@ -7,13 +7,14 @@ each is translated once, and only the kernel that links them is optimised.
 
 import functools
 import inspect
-from typing import Any, ClassVar
+from typing import Any
 
 from numba.core import codegen, compiler, types
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
 _INTEGERS = (types.Integer, types.IntEnumMember)
+_WHOLE = (*_INTEGERS, types.Boolean)
 
 
 def register(function: Any, **options: Any) -> None:
@@ -21,12 +22,12 @@ def register(function: Any, **options: Any) -> None:
 
     @functools.cache
     def translated(arguments: tuple[Any, ...]) -> Any:
-        flags = compiler.Flags()
+        flags: Any = compiler.Flags()
         unwrapped = {"nopython": True, "no_cpython_wrapper": True, **options}
         cpu_target.options.parse_as_flags(flags, unwrapped)
         flags.no_compile = True
         typing, target = cpu_target.typing_context, cpu_target.target_context
-        library = _UnoptimisedLibrary(target.codegen(), function.__name__)
+        library = _UnoptimisedLibrary(target.codegen(), function.__name__)  # type: ignore[no-untyped-call]
         result = compiler.compile_extra(
             typing, target, function, arguments, None, flags, {}, library
         )
@@ -35,7 +36,7 @@ def register(function: Any, **options: Any) -> None:
 
     class Call(AbstractTemplate):
         key = function
-        metadata: ClassVar[dict[str, str]] = {}
+        metadata = {}  # noqa: RUF012
 
         def generic(self, args: Any, keywords: Any) -> Any:
             parameters = inspect.signature(function)
@@ -49,9 +50,9 @@ def register(function: Any, **options: Any) -> None:
 
 
 def _widened(kind: Any) -> Any:
-    """Every integer argument but a seed becomes an int64, in tuples too."""
+    """Every integer argument but a seed becomes an int64, and so does all of a row of numbers."""
     kind = types.unliteral(kind)
-    if isinstance(kind, types.Tuple) and all(isinstance(item, _INTEGERS) for item in kind):
+    if isinstance(kind, types.BaseTuple) and all(isinstance(item, _WHOLE) for item in kind):
         return types.UniTuple(types.int64, len(kind))
     return types.int64 if isinstance(kind, _INTEGERS) and kind != types.uint64 else kind
 

@@ -9,6 +9,7 @@ from cardtable.jit import Array, Record, compiled, inlined
 MIN_PLAYERS = 2
 MAX_PLAYERS = 8
 NOBODY = -1
+EVERYONE = (1 << MAX_PLAYERS) - 1
 
 T = TypeVar("T")
 

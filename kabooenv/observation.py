@@ -2,20 +2,19 @@
 
 from enum import IntEnum
 
+import numpy as np
+
 from cardtable.jit import Array, Record, compiled, inlined
-from cardtable.layout import DIGITS, Piece, put_number, put_row, put_seats
-from cardtable.seats import includes, left_of
-from kabooenv.cards import JOKER, KIND, MAX_CARDS, NUM_KINDS
+from cardtable.layout import DIGITS, Piece, put_all, put_number, put_row, put_seats
+from cardtable.seats import left_of
+from kabooenv.cards import JOKER, KIND, MAX_CARDS, NUM_KINDS, RANK, VALUE
 from kabooenv.state import (
     NONE,
     Action,
     Question,
-    in_stock,
     knows,
     naming,
-    rank_of,
     top_discard,
-    value_of,
 )
 
 
@@ -55,6 +54,8 @@ class SeatColumn(IntEnum):
 
 SLOT_WIDTH, SEAT_WIDTH = len(SlotColumn), len(SeatColumn)
 
+_LOOKS = np.array([(0, 0), *zip(RANK, VALUE, strict=True)], np.int8)  # by 1 + face
+
 
 def pieces(players: int, slots: int) -> list[Piece]:
     return [
@@ -89,61 +90,63 @@ def observe(game: Record, setup: Record, seat: int, reveal: bool, out: Array) ->
 
 @inlined
 def observe_piles(game: Record, setup: Record, out: Array) -> None:
-    discards, stock = setup.at.discards, setup.at.stock
-    for kind in range(NUM_KINDS):
-        out[discards + kind] = game.discarded[kind]
-        out[stock + kind] = game.stock[kind]
+    put_all(out, setup.at.discards, game.discarded)
+    put_all(out, setup.at.stock, game.stock)
     out[setup.at.pile_size] = game.pile_size
     if game.discard_size > 0:
-        card = top_discard(game)
-        put_row(out, setup.at.top, (1, rank_of(game, card), value_of(game, card)))
+        put_row(out, setup.at.top, (1, *looks(game, top_discard(game), True)))
 
 
 @inlined
 def observe_slots(game: Record, setup: Record, seat: int, reveal: bool, out: Array) -> None:
-    rows, seen_by, shift = setup.at.slots, setup.at.seen_by, seat * setup.slots
-    players, places = setup.players, setup.places
+    """A row of `seen_by` spills zeros over what follows it, so `seats` is written after this."""
+    rows, seen_by, stock = setup.at.slots, setup.at.seen_by, setup.at.stock
+    players, places, place = setup.players, setup.places, seat * setup.slots
     for row in range(places):
-        card = game.slots[row + shift if row + shift < places else row + shift - places]
+        card = game.slots[np.uintp(place)]
+        place = (place + 1) * (place + 1 < places)
         if card > NONE:
-            known, stocked, seen = knows(game, seat, card), in_stock(game, card), game.seen[card]
-            visible = known | reveal
-            rank, value = rank_of(game, card) * visible, value_of(game, card) * visible
-            kept, ceiling, called = game.kept[card], game.ceiling[card], game.called_with[card] > 0
-            columns = (1, rank, value, kept, ceiling, int(stocked), int(called))
-            put_row(out, rows + row * SLOT_WIDTH, columns)
+            known, in_stock, seen = knows(game, seat, card), game.in_stock[card], game.seen[card]
+            notes = game.kept[card], game.ceiling[card], in_stock, game.called_with[card] > 0
+            put_row(out, rows + row * SLOT_WIDTH, (1, *looks(game, card, known | reveal), *notes))
             put_seats(out, seen_by + row * players, players, seat, seen)
-            if known & stocked:
-                out[setup.at.stock + KIND[game.face[card]]] -= 1
-    for order, place in ((1, game.first_place), (2, game.second_place)):
-        if place != NONE:
-            out[slot_row(setup, seat, place) + SlotColumn.NAMED] = order
+            if in_stock & known:
+                out[stock + KIND[game.face[card]]] -= 1
+    for order, named in ((1, game.first_place), (2, game.second_place)):
+        if named != NONE:
+            out[slot_row(setup, seat, named) + SlotColumn.NAMED] = order
 
 
 @inlined
 def observe_held(game: Record, setup: Record, seat: int, reveal: bool, out: Array) -> None:
     card = game.held
-    if card != NONE:
+    if card > NONE:
         known = knows(game, seat, card)
-        visible = known | reveal
-        rank, value = rank_of(game, card) * visible, value_of(game, card) * visible
-        put_row(out, setup.at.held, (1, rank, value, int(game.held_was_taken)))
-        out[setup.at.stock + KIND[game.face[card]]] -= known & in_stock(game, card)
+        put_row(out, setup.at.held, (1, *looks(game, card, known | reveal), game.held_was_taken))
+        out[setup.at.stock + KIND[game.face[card]]] -= known * game.in_stock[card]
+
+
+@inlined
+def looks(game: Record, card: int, visible: bool) -> tuple[int, int]:
+    """The rank and value of a card, or zeros."""
+    row = _LOOKS[np.uintp((1 + game.face[card]) & -int(visible))]  # a branch would be mispredicted
+    return row[0], row[1]
 
 
 @inlined
 def observe_seats(game: Record, setup: Record, seat: int, out: Array) -> None:
+    rows, fines, points = setup.at.seats, setup.at.fines, setup.at.points
     for places in range(setup.players):
-        other, at = left_of(setup, seat, places), setup.at.seats + places * SEAT_WIDTH
-        out[at + SeatColumn.ASKED] = other == game.asked
-        out[at + SeatColumn.MOVER] = other == game.mover
-        out[at + SeatColumn.CALLER] = other == game.caller
-        out[at + SeatColumn.COUNTERED] = includes(game.countered, other)
-        out[at + SeatColumn.YET_TO_MOVE] = includes(game.yet_to_move, other)
-        out[at + SeatColumn.YET_TO_TAP] = includes(game.yet_to_tap, other)
-        out[at + SeatColumn.CARDS] = game.hand_sizes[other]
-        put_number(out, setup.at.fines + places * DIGITS, game.fines[other])
-        put_number(out, setup.at.points + places * DIGITS, game.scores[other])
+        other = left_of(setup, seat, places)
+        roles = other == game.asked, other == game.mover, other == game.caller
+        sets = (
+            game.countered >> other & 1,
+            game.yet_to_move >> other & 1,
+            game.yet_to_tap >> other & 1,
+        )
+        put_row(out, rows + places * SEAT_WIDTH, (*roles, *sets, game.hand_sizes[other]))
+        put_number(out, fines + places * DIGITS, game.fines[other])
+        put_number(out, points + places * DIGITS, game.scores[other])
 
 
 @inlined

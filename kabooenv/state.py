@@ -20,7 +20,6 @@ MAX_PLACES = MAX_PLAYERS * MAX_SLOTS
 HAND_SIZE = 4
 NONE = -1  # no card, or no place
 NO_CEILING = 11
-SHOWN = -1  # as a set of seats this is everyone: the card has been face up
 
 
 class Action(IntEnum):
@@ -68,7 +67,8 @@ STATE = state_record(
     # By card:
     shuffle_of=(np.int16, MAX_CARDS),  # the last reshuffle that it went into
     face=(np.uint8, MAX_CARDS),
-    seen=(np.int16, MAX_CARDS),  # the seats that know its face, or SHOWN
+    seen=(np.uint8, MAX_CARDS),  # the seats that know its face
+    in_stock=(np.int8, MAX_CARDS),  # whether `stock` counts it
     kept=(np.int8, MAX_CARDS),  # whether a player drew it and chose to keep it
     ceiling=(np.int8, MAX_CARDS),  # the lowest value that a holder threw away, knowing both
     called_with=(np.int8, MAX_CARDS),  # 1 + its index in `call_faces`, or 0
@@ -138,12 +138,6 @@ def value_of(game: Record, card: int) -> int:
 @inlined
 def knows(game: Record, seat: int, card: int) -> bool:
     return includes(game.seen[card], seat)
-
-
-@inlined
-def in_stock(game: Record, card: int) -> bool:
-    """Whether `game.stock` counts this card."""
-    return bool((game.seen[card] != SHOWN) & (game.shuffle_of[card] == game.shuffles))
 
 
 @inlined

@@ -3,14 +3,12 @@
 from cardtable.chance import derive, shuffle
 from cardtable.jit import Array, Record, compiled, inlined
 from cardtable.kernels import fill
-from cardtable.seats import NOBODY
+from cardtable.seats import EVERYONE, NOBODY
 from kabooenv.cards import KIND
 from kabooenv.state import (
     HAND_SIZE,
     NO_CEILING,
     NONE,
-    SHOWN,
-    in_stock,
     knows,
     owner,
     slots_of,
@@ -64,15 +62,14 @@ def show(game: Record, card: int, seat: int) -> None:
 
 @inlined
 def show_to_all(game: Record, card: int) -> None:
-    if in_stock(game, card):
-        game.stock[KIND[game.face[card]]] -= 1
-    game.seen[card] = SHOWN
+    game.stock[KIND[game.face[card]]] -= game.in_stock[card]
+    game.seen[card], game.in_stock[card] = EVERYONE, False
 
 
 @inlined
 def forget(game: Record, card: int) -> None:
     game.seen[card] = game.called_with[card] = 0
-    game.kept[card] = False
+    game.kept[card], game.in_stock[card] = False, True
     game.ceiling[card] = NO_CEILING
 
 
@@ -95,6 +92,7 @@ def reshuffle(game: Record) -> None:
     """K6: all discards but the top become the draw pile. The faces are shuffled, not the cards."""
     size = game.discard_size - 1
     game.shuffles += 1
+    fill(game.in_stock, False)
     fill(game.stock, 0)
     for depth in range(size):
         face = game.face[game.discards[depth]]

@@ -2,10 +2,13 @@
 
 from enum import IntEnum
 
-from cardtable.jit import Array, Record, compiled, inlined
+import numpy as np
+
+from cardtable.jit import Array, Record, compiled, inlined, scratch
 from cardtable.kernels import fill
-from cardtable.layout import DIGITS, Piece, put_number
+from cardtable.layout import DIGITS, Piece, put_all, put_number, put_row
 from cardtable.seats import MAX_PLAYERS, NOBODY, left_of, places_from
+from kungfoodenv.deck import MAX_CARDS
 from kungfoodenv.state import (
     GONE,
     NOT_SHUFFLED,
@@ -28,6 +31,7 @@ class Role(IntEnum):
 
 
 ROLES = len(Role)
+_TOTALS = MAX_CARDS + 1
 
 
 def pieces(players: int, kinds: int, most: int) -> list[Piece]:
@@ -73,7 +77,7 @@ def observe(game: Record, setup: Record, seat: int, reveal: bool, out: Array) ->
 @inlined
 def count_into(out: Array, at: int, cards: Array) -> None:
     for kind in cards:
-        out[at + kind] += 1
+        out[np.uintp(at + kind)] += 1
 
 
 @inlined
@@ -98,31 +102,40 @@ def holder_of(game: Record, at: int) -> int:
 
 @inlined
 def observe_piles(game: Record, setup: Record, seat: int, out: Array) -> None:
-    discards = out[setup.at.discards : setup.at.gone]
-    for kind in range(len(discards)):
-        discards[kind] = game.discarded[kind]
+    put_all(out, setup.at.discards, game.discarded[: setup.kinds])
     count_into(out, setup.at.gone, cards_in(game, GONE))
     put_number(out, setup.at.pile_size, size_of(game, PILE))
     if game.reshuffled:
-        reshuffled = out[setup.at.reshuffled :]
-        for copy in range(setup.cards):
-            fate = game.drawn_by[copy]
-            reshuffled[setup.kind_of_copy[copy]] += (fate != NOT_SHUFFLED) & (fate != seat)
+        observe_reshuffle(game, setup, seat, out[setup.at.reshuffled : setup.at.roles])
+
+
+@inlined
+def observe_reshuffle(game: Record, setup: Record, seat: int, out: Array) -> None:
+    """Counts by running totals, which is cheaper than adding each copy to its kind."""
+    before = scratch(_TOTALS, np.uint8)
+    for copy in range(setup.cards):
+        before[copy + 1] = (game.drawn_by[copy] != NOT_SHUFFLED) & (
+            game.drawn_by[copy] != np.int8(seat)
+        )
+    for copy in range(setup.cards):
+        before[copy + 1] += before[copy]
+    for kind in range(len(out)):
+        out[kind] = before[setup.first_copy[kind + 1]] - before[setup.first_copy[kind]]
 
 
 @inlined
 def observe_seats(game: Record, setup: Record, seat: int, out: Array) -> None:
+    at = setup.at
+    roles, hand_sizes, ki, charges, bids = at.roles, at.hand_sizes, at.ki, at.charges, at.bids
     for places in range(setup.players):
-        other, roles = left_of(setup, seat, places), setup.at.roles + places * ROLES
-        out[roles + Role.ASKED] = other == game.asked
-        out[roles + Role.MOVER] = other == game.mover
-        out[roles + Role.ATTACKER] = other == game.attacker
-        out[roles + Role.TARGET] = other == game.target
-        out[roles + Role.INTERRUPTER] = other == game.interrupter
-        put_number(out, setup.at.hand_sizes + places * DIGITS, size_of(game, other))
-        put_number(out, setup.at.ki + places * DIGITS, game.scores[other])
-        put_number(out, setup.at.charges + places * DIGITS, game.charges[other])
-        put_number(out, setup.at.bids + places * DIGITS, game.bids[other])
+        other = left_of(setup, seat, places)
+        in_turn = other == game.asked, other == game.mover
+        in_fight = other == game.attacker, other == game.target, other == game.interrupter
+        put_row(out, roles + places * ROLES, (*in_turn, *in_fight))
+        put_number(out, hand_sizes + places * DIGITS, size_of(game, other))
+        put_number(out, ki + places * DIGITS, game.scores[other])
+        put_number(out, charges + places * DIGITS, game.charges[other])
+        put_number(out, bids + places * DIGITS, game.bids[other])
 
 
 @inlined

@@ -1,7 +1,7 @@
 """Moving cards between zones, and keeping track of who knows of them."""
 
 from cardtable.chance import Seed, below, derive, shuffle
-from cardtable.jit import Array, Record, compiled, inlined
+from cardtable.jit import Array, Record, compiled, copy_within, inlined
 from cardtable.kernels import fill
 from cardtable.seats import MAX_PLAYERS, NOBODY, includes
 from kungfoodenv.deck import HAND_SIZE
@@ -42,15 +42,9 @@ def stack(game: Record, setup: Record, deck: Array) -> None:
 @inlined
 def slide(values: Array, source: int, destination: int) -> None:
     """Moves one entry, and those between close up."""
-    moved = values[source]
-    if source < destination:
-        between = values[source : destination + 1]
-        for at in range(len(between) - 1):
-            between[at] = between[at + 1]
-    else:
-        between = values[destination : source + 1]
-        for at in range(len(between) - 1, 0, -1):
-            between[at] = between[at - 1]
+    moved, nearer = values[source], min(source, destination)
+    rising = int(source < destination)
+    copy_within(values, nearer + 1 - rising, nearer + rising, abs(destination - source))
     values[destination] = moved
 
 
