@@ -1,0 +1,56 @@
+"""`cardtable tournament`."""
+
+from typing import Any
+
+import click
+
+from experiments.cli._options import example, plays_a_game, seed_option
+from experiments.games import NAMES
+
+
+class _WithListOfBots(click.Command):
+    """Reads `--bots A B C` as `--bots A --bots B --bots C`, since click has no such option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelled_out: list[str] = []
+        listing = False
+        for arg in args:
+            if arg.startswith("-") or arg in NAMES:
+                listing = arg.partition("=")[0] == "--bots"
+            elif listing and spelled_out[-1] != "--bots":
+                spelled_out.append("--bots")
+            spelled_out.append(arg)
+        return super().parse_args(ctx, spelled_out)
+
+
+@click.command(
+    cls=_WithListOfBots,
+    epilog=example(
+        "cardtable tournament kaboo --players 2 --bots my_bot:MyBot heuristic random \\",
+        "    --deals 2000 --out runs/first",
+    ),
+)
+@plays_a_game
+@click.option(
+    "--bots",
+    multiple=True,
+    required=True,
+    metavar="A B ...",
+    help="Two or more: built-in names, weights files, or my_module:MyBot.",
+)
+@click.option("--deals", default=1000, metavar="N", help="Each is played in every seating.")
+@click.option("--out", metavar="DIR", help="For the results.  [default: a folder in runs/]")
+@seed_option()
+@click.option("--move-seconds", default=10.0, metavar="S", help="A user's bot forfeits after this.")
+@click.option("--anchor", metavar="BOT", help="The bot whose rating is 0.  [default: the mean]")
+@click.option("--workers", type=int, metavar="N", help="Local processes.  [default: all cores]")
+@click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to play on instead.")
+def command(**settings: Any) -> None:
+    """Rate bots, with 95% intervals.
+
+    GAME is kaboo or kungfood. Every line-up of bots plays the same deals from every seat. If a run
+    is stopped, the same command goes on with it.
+    """
+    from experiments.tournament import Settings, print_results, tournament
+
+    print_results(tournament(Settings(**settings)))

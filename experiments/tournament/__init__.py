@@ -1,0 +1,13 @@
+"""Rates bots on duplicate deals, with intervals. The manual's page is docs/tournaments.md.
+
+`Settings` become a `Plan` of numbered games. A `Referee` in each worker plays `Chunk`s of its
+deals, which are kept in a `Journal`. Every output is then made from the journal alone.
+"""
+
+from experiments.tournament.replay import game_record
+from experiments.tournament.results import Results
+from experiments.tournament.run import tournament
+from experiments.tournament.settings import Settings
+from experiments.tournament.summary import print_results
+
+__all__ = ["Results", "Settings", "game_record", "print_results", "tournament"]

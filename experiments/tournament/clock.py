@@ -1,0 +1,81 @@
+"""The time limit of a user's bot, kept inside the bot's own process."""
+
+import contextlib
+import faulthandler
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from numba.core import event
+
+GRACE_SECONDS = 1.0
+_HAS_ALARM = hasattr(signal, "setitimer")  # Windows has only the watchdog
+
+
+class Overrun(BaseException):
+    """Not an `Exception`, which the bot might catch."""
+
+
+class Clock(event.Listener):
+    """Interrupts a call that takes too long, and stands still while Numba compiles.
+
+    An alarm raises `Overrun` in Python code. If the call goes on regardless, as C code does,
+    faulthandler's watchdog writes the stack to `last_words` and ends the process. That needs
+    neither the GIL nor a living parent, so a bot that hangs never outlasts its tournament.
+    """
+
+    def __init__(self, last_words: BinaryIO) -> None:
+        self.seconds = 0.0  # of the latest call
+        self._last_words = last_words
+        self._limit: float | None = None
+        self._since: float | None = None
+        self._compilers = 0
+        event.register("numba:compiler_lock", self)
+        if _HAS_ALARM:
+            signal.signal(signal.SIGALRM, self._ring)
+
+    @contextlib.contextmanager
+    def running(self, limit: float) -> Iterator[None]:
+        self.seconds, self._limit = 0.0, limit
+        try:
+            self._resume()
+            yield
+        finally:
+            self._pause()
+            self._limit = None
+        if self.seconds > limit:
+            raise Overrun(f"it took {self.seconds:.3g} s, and the limit is {limit:g} s")
+
+    def on_start(self, event: Any) -> None:
+        if threading.current_thread() is threading.main_thread():
+            self._compilers += 1
+            self._pause()
+
+    def on_end(self, event: Any) -> None:
+        if threading.current_thread() is threading.main_thread():
+            self._compilers -= 1
+            if not self._compilers:
+                self._resume()
+
+    def _resume(self) -> None:
+        if self._limit is None:
+            return
+        left = max(self._limit - self.seconds, 1e-6)
+        faulthandler.dump_traceback_later(left + GRACE_SECONDS, file=self._last_words, exit=True)
+        self._since = time.perf_counter()
+        if _HAS_ALARM:
+            signal.setitimer(signal.ITIMER_REAL, left)
+
+    def _pause(self) -> None:
+        since, self._since = self._since, None
+        if since is not None:
+            self.seconds += time.perf_counter() - since
+        if _HAS_ALARM:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        faulthandler.cancel_dump_traceback_later()
+
+    def _ring(self, *_: Any) -> None:
+        if self._since is not None:
+            raise Overrun(f"no answer within the limit of {self._limit:g} s")

@@ -1,0 +1,64 @@
+"""A record of any game of a tournament."""
+
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+
+from cardtable.files import PathLike
+from cardtable.options import Whole
+from cardtable.records import MAX_NAME, GameRecord
+from experiments.tournament.entrant import Entrant, Kind
+from experiments.tournament.entry import enter, names_a_module
+from experiments.tournament.folder import JOURNAL, SETTINGS, read_plan
+from experiments.tournament.journal import open_journal
+from experiments.tournament.plan import Plan
+from experiments.tournament.referee import Referee
+
+
+def game_record(folder: PathLike, game: int) -> GameRecord:
+    """The game with this number in `games.csv`. A forfeited one ends just before the fault.
+
+    The actions of a game with a user's bot are read from the journal, so none of its code is run.
+    Any other game is played again.
+    """
+    folder = Path(folder)
+    for needed in (SETTINGS, JOURNAL):
+        if not (folder / needed).is_file():
+            raise ValueError(f"{folder} is not the folder of a tournament: it has no {needed}")
+    plan = read_plan(folder)
+    game = Whole(0, plan.games - 1)("game", game)
+    with open_journal(folder / JOURNAL, plan.id) as journal:
+        chunk = journal.chunk_of(game // len(plan.seatings))
+    if chunk is None:
+        raise ValueError(f"game {game} of {folder} has not been played yet")
+    actions = chunk.actions[game] if game in chunk.actions else _play_again(plan, game)
+    record = GameRecord(
+        plan.rules,
+        int(plan.deal_seed(game)),
+        tuple(plan.rules.action_names[action] for action in actions),
+        players=tuple(plan.names[bot][-MAX_NAME:] for bot in plan.seating_of(game)),
+    )
+    row, outcome = game - chunk.deals.start * len(plan.seatings), record.replay().outcome
+    scores = outcome.scores if outcome else 0
+    if len(actions) != chunk.moves[row] or np.any(chunk.scores[row] != scores):
+        raise ValueError(f"game {game} of {folder} does not replay as it was played")
+    return record
+
+
+def _play_again(plan: Plan, game: int) -> list[int]:
+    stand_in = Entrant("absent", Kind.BUILT_IN, "random")
+    entrants = tuple(
+        _with_weights(entrant, plan) if bot in plan.seating_of(game) else stand_in
+        for bot, entrant in enumerate(plan.entrants)
+    )
+    return Referee(dataclasses.replace(plan, entrants=entrants)).replay(game)
+
+
+def _with_weights(entrant: Entrant, plan: Plan) -> Entrant:
+    if names_a_module(entrant.spec):  # reading a file never runs code
+        raise ValueError(f"the journal lacks the actions of {entrant.name}")
+    found = enter(entrant.spec, plan.rules)
+    if found.sha256 != entrant.sha256:
+        raise ValueError(f"{entrant.spec} has changed since the tournament was played")
+    return found

@@ -1,0 +1,52 @@
+"""What a user asks of a tournament."""
+
+import numbers
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cardtable.chance import MAX_SEED
+from cardtable.files import PathLike
+from cardtable.options import Rules, Whole
+
+MAX_BOTS = 100
+MAX_DEALS = 100_000_000
+MAX_WORKERS = 512
+MAX_MOVE_SECONDS = 86_400
+
+
+@dataclass(frozen=True)
+class Settings:
+    rules: Rules
+    bots: Sequence[Any]  # each as `agents.load` takes it
+    deals: int = 1000  # each is played by every line-up, from every seat
+    out: PathLike | None = None  # by default a folder in runs/, named after the run
+    seed: int = 0
+    move_seconds: float = 10.0  # for one decision of a user's bot
+    # These three change no game, so a run may be resumed with others.
+    anchor: str | None = None  # the bot whose rating is 0; by default the mean rating is
+    workers: int | None = None  # local processes; by default one for each core
+    cluster: str | None = None  # the address of a Dask scheduler
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.rules, Rules):
+            raise ValueError(
+                f"rules must be a game's Rules, such as kabooenv.Rules(), not {self.rules!r:.80}"
+            )
+        if not isinstance(self.bots, list | tuple):
+            raise ValueError(f"bots must be a list, not {self.bots!r:.80}")
+        if not 2 <= len(self.bots) <= MAX_BOTS:
+            raise ValueError(
+                f"a tournament takes 2 to {MAX_BOTS} bots, not {len(self.bots)}; "
+                "a bot may be named twice"
+            )
+        Whole(1, MAX_DEALS)("deals", self.deals)
+        Whole(0, MAX_SEED)("seed", self.seed)
+        Whole(1, MAX_WORKERS, or_none=True)("workers", self.workers)
+        seconds = self.move_seconds
+        if not (isinstance(seconds, numbers.Real) and 0 < float(seconds) <= MAX_MOVE_SECONDS):
+            raise ValueError(
+                f"move_seconds must be above 0 and at most {MAX_MOVE_SECONDS:,}, not {seconds!r}"
+            )
+        if self.workers is not None and self.cluster is not None:
+            raise ValueError("give workers or cluster, not both: a cluster has its own workers")

@@ -1,0 +1,65 @@
+"""Results in a terminal."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.table import Table
+
+from cardtable.text import printable
+from experiments import terminal
+from experiments.tournament import wording
+from experiments.tournament.folder import OUTPUTS, SETTINGS
+from experiments.tournament.results import Results
+
+# Two tables, so that each fits in 80 columns.
+_TABLES = (
+    ("bot", "rating", "rating, 95%", "win rate", "win rate, 95%", "games"),
+    ("bot", "mean score", "shared wins", "turn limits", "forfeits", "a decision"),
+)
+_MOST_PAIRED = 8  # more bots than these have their pairs in the report alone
+
+
+def print_results(results: Results, brief: bool = False) -> None:
+    """The ratings, and any forfeits. Unless `brief`, also the other figures and the files."""
+    console, plan = terminal.console(), results.plan
+
+    def say(text: str = "", style: str | None = None) -> None:
+        console.print(text, style=style, soft_wrap=True)
+
+    for forfeit in results.first_forfeits:
+        say(f"{wording.incident(plan, forfeit)}:", "bold red")
+        say(textwrap.indent(wording.traceback(forfeit), "    "))
+        say(f"To save that game: {wording.record_command(results, forfeit)}\n")
+    say(f"{wording.title(plan)}: {wording.size(plan)}", "bold")
+    for columns in _TABLES[:1] if brief else _TABLES:
+        rows = ([wording.COLUMNS[name](bot) for name in columns] for bot in results.standings)
+        console.print(_table(columns, rows))
+    if not brief and 2 < len(results.standings) <= _MOST_PAIRED:
+        console.print(_pairs(results))
+    say("\n".join([wording.scale(results), *wording.verdicts(results)]))
+    if not brief:
+        say(f"\nIn {printable(str(results.folder))}: {', '.join([*OUTPUTS, SETTINGS])}")
+
+
+def _pairs(results: Results) -> Table:
+    def share(bot: str, other: str) -> str:
+        estimate = results.pairs[bot, other].win_share if bot != other else None
+        return f"{estimate.value:.1%}" if estimate else wording.NOTHING
+
+    names = [standing.bot for standing in results.standings]
+    rows = (
+        [f"{rank} {bot}", *(share(bot, other) for other in names)]
+        for rank, bot in enumerate(names, start=1)
+    )
+    return _table(["share of wins against", *map(str, range(1, len(names) + 1))], rows)
+
+
+def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
+    table.add_column(columns[0], overflow="fold")
+    for column in columns[1:]:
+        table.add_column(column, justify="right", no_wrap=True)
+    for row in rows:
+        table.add_row(*row)
+    return table
