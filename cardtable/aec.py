@@ -15,28 +15,43 @@ from cardtable.game import Game, Outcome
 from cardtable.jit import Array
 from cardtable.options import OneOf, Rules
 from cardtable.records import GameRecord, check_names
+from cardtable.rendering import as_picture, as_text
 from cardtable.seat import Seat
 from cardtable.states import States
+from cardtable.story import Narrator
+from cardtable.wording import encodable
 
 _NEXT_GAME = 2**63  # the key by which one game's seed leads to the next
+_STEPS_TOLD = 8  # by a rendering as text
 
 
 class CardEnv(AECEnv):
-    """One game, one question at a time. Each game's `raw_env` is a subclass."""
+    """One game, one question at a time. Each game's `raw_env` is a subclass.
+
+    `render_view` says whose knowledge `render` shows: that of the player who is `"asked"`, of one
+    agent such as `"player_0"`, or of the `"referee"`, who sees every card.
+    """
 
     game: ClassVar[Game]
     metadata: dict[str, Any] = {  # noqa: RUF012
-        "render_modes": ["ansi", "human"],
+        "render_modes": ["ansi", "human", "rgb_array"],
         "render_fps": 1,
         "is_parallelizable": False,
     }
 
     def __init__(
-        self, *, render_mode: str | None = None, illegal_action: str = "raise", **options: Any
+        self,
+        *,
+        render_mode: str | None = None,
+        render_view: str = "asked",
+        illegal_action: str = "raise",
+        **options: Any,
     ) -> None:
         self.render_mode = OneOf(None, *self.metadata["render_modes"])("render_mode", render_mode)
         self.illegal_action = ILLEGAL_ACTION("illegal_action", illegal_action)
         self._adopt(self.game.rules(**options))
+        views = OneOf("asked", "referee", *self.possible_agents)
+        self.render_view = views("render_view", render_view)
 
     def _adopt(self, rules: Rules) -> None:
         self.rules: Any = rules
@@ -53,7 +68,7 @@ class CardEnv(AECEnv):
     def resume(cls, states: States, seed: int) -> Self:
         """An environment that takes over one game in progress. `reset()` goes on from `seed`."""
         env = cls.__new__(cls)
-        env.render_mode, env.illegal_action = None, "raise"
+        env.render_mode, env.render_view, env.illegal_action = None, "asked", "raise"
         env._adopt(states.rules)
         env._begin(states, seed)
         env.game_seed = None
@@ -94,8 +109,8 @@ class CardEnv(AECEnv):
         deck = (options or {}).get("deck")
         self._begin(States.dealt(self.rules, seed, deck), seed)
         self.stacked_deck = None if deck is None else tuple(map(str, deck))
-        if self.render_mode == "human":
-            self.render()
+        if self.render_mode is not None:
+            self._watch()
 
     def _begin(self, states: States, seed: int) -> None:
         self._states, self._last_seed = states, seed
@@ -103,6 +118,7 @@ class CardEnv(AECEnv):
         self.game_seed: int | None = seed
         self.stacked_deck = None
         self.history: list[int] = []
+        self._trail: tuple[States, ...] = ()  # the last few positions, kept only to render them
         self.agents = agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(agents, 0.0)
@@ -162,8 +178,8 @@ class CardEnv(AECEnv):
             self._check_end(states)
         elif self._paid:
             self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
-        if self.render_mode == "human":
-            self.render()
+        if self.render_mode is not None:
+            self._watch()
 
     def _play(self, states: States, action: int) -> bool:
         scored: bool
@@ -207,6 +223,11 @@ class CardEnv(AECEnv):
     def state(self) -> Array:
         return self.full_observation(self.possible_agents[0])
 
+    @property
+    def states(self) -> States:
+        """The true game, hidden cards and all, for narrators and tools. A player gets `seat`."""
+        return self._started()
+
     def seat(self, agent: str) -> Seat:
         """A snapshot of all that this player may have."""
         return Seat(self._started().copy(), self._seat_of(agent))
@@ -237,16 +258,30 @@ class CardEnv(AECEnv):
         return GameRecord(self.rules, self.game_seed, actions, self.stacked_deck, names)
 
     def render(self) -> Any:
-        """The table as the player who is asked knows it."""
+        """The table, what just happened and the question, as `render_view` knows them."""
         if self.render_mode is None:
             logger.warn("render() does nothing, since the environment has no render_mode")
             return None
-        states, seat = self._started(), self._seat_of(self._asked)
-        text = self.game.describe(states.view(seat), self.rules, seat)
+        trail = self._trail or (self._started(),)
+        viewer = self._asked if self.render_view == "asked" else self.render_view
+        narrator = Narrator(self.rules, None if viewer == "referee" else self._seat_of(viewer))
+        *earlier, now = narrator.follow_all(trail)
+        if self.render_mode == "rgb_array":
+            from cardtable.art.raster import paint  # imports Pillow
+
+            return np.array(paint(as_picture(now)))
+        text = as_text(
+            now.scene, [*(news for then in earlier for news in then.news), *now.sentences]
+        )
         if self.render_mode == "ansi":
             return text
-        print(text, end="\n\n")
+        print(encodable(text), end="\n\n")
         return None
+
+    def _watch(self) -> None:
+        self._trail = (*self._trail[-_STEPS_TOLD:], self._started().copy())
+        if self.render_mode == "human":
+            self.render()
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -13,6 +13,7 @@ from cardtable.chance import Seed
 from cardtable.jit import Array, Record
 from cardtable.kernels import Kernels
 from cardtable.options import Rules
+from cardtable.rendering import Rendering
 
 if TYPE_CHECKING:
     from cardtable.aec import CardEnv
@@ -65,7 +66,7 @@ class Game:
     engine: Engine
     endings: tuple[str, ...]  # by `ended_by`, so the first is empty
     view: Callable[[Record, Any, int, bool], Any]  # of (game, rules, seat, reveal)
-    describe: Callable[[Any, Any, int], str]  # a view as text, of (view, rules, seat)
+    rendering: Rendering
 
     @property
     def id(self) -> str:
@@ -76,7 +77,7 @@ class Game:
         return Kernels(self.engine)
 
     def make_env(self, **options: Any) -> "CardEnv":
-        """A PettingZoo environment. Takes any option, `render_mode` and `illegal_action`."""
+        """A PettingZoo environment. Takes any option of the rules, and those of `CardEnv`."""
         return self.env(**options)
 
     def make_batch(

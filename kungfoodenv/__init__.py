@@ -11,7 +11,7 @@ __all__ = ["GAME", "Rules", "View", "batch", "env", "raw_env"]
 
 
 class raw_env(CardEnv):  # noqa: N801
-    """Kung Food for PettingZoo. Takes any option, `render_mode` and `illegal_action`."""
+    """Kung Food for PettingZoo. Takes any option of the rules, and those of `CardEnv`."""
 
 
 GAME = register(
@@ -24,7 +24,7 @@ GAME = register(
         engine=engine,
         endings=("", *(ending.name.lower() for ending in Ending)),
         view=view.view,
-        describe=rendering.describe,
+        rendering=rendering,
     )
 )
 
