@@ -1,0 +1,44 @@
+"""`cardtable play`."""
+
+from pathlib import Path
+
+import click
+
+from cardtable.options import Rules
+from experiments.cli._options import example, plays_a_game, seed_option
+from experiments.cli.tournament import _WithListOfBots
+
+
+@click.command(
+    cls=_WithListOfBots,
+    epilog=example(
+        "cardtable play kaboo",
+        "cardtable play kungfood --players 3 --bots search random --out game.json",
+    ),
+)
+@plays_a_game
+@click.option(
+    "--bots",
+    multiple=True,
+    default=["heuristic"],
+    metavar="BOT ...",
+    help="One bot for all the other seats, or one for each.",
+)
+@click.option("--seat", type=int, default=0, metavar="N", help="Your seat, from 0.")
+@seed_option(default=None)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Where to keep the record.  [default: a new file in runs/]",
+)
+def command(
+    rules: Rules, bots: tuple[str, ...], seat: int, seed: int | None, out: Path | None
+) -> None:
+    """Play against bots, in the terminal.
+
+    GAME is kaboo or kungfood. It starts with the rules, and gives a hint when you ask.
+    """
+    from experiments.play import play
+
+    play(rules, bots, seat, seed, out)
