@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from agents import uniform
 from agents.bot import Bot
 from agents.compiled_bot import CompiledBot
+from agents.kits import part
+from agents.network import weights
 from agents.user_bot import UserBot, import_bot
 from cardtable.options import Rules
 
@@ -15,11 +18,33 @@ def _random(name: str, rules: Rules, seed: int | None) -> Bot:
     return CompiledBot(name, rules, seed, uniform, (rules.game.engine,))
 
 
+def _heuristic(name: str, rules: Rules, seed: int | None) -> Bot:
+    styles = part(rules, "style").STYLES
+    return CompiledBot(name, rules, seed, part(rules, "heuristic"), arguments=(styles,))
+
+
+def _network(name: str, rules: Rules, seed: int | None) -> Bot:
+    layers = weights.read(weights_path(name, rules), rules).layers
+    return weights.network_bot(name, rules, seed, layers)
+
+
 # A version plays the same for ever. A bare name means the last version listed.
-_VERSIONS: dict[str, Callable[..., Bot]] = {"random-v0": _random}
+_VERSIONS: dict[str, Callable[..., Bot]] = {
+    "random-v0": _random,
+    "heuristic-v0": _heuristic,
+    "ppo-v0": _network,
+}
 _NEWEST = {version.rpartition("-")[0]: version for version in _VERSIONS}
 
 BUILT_IN = tuple(_NEWEST)
+
+
+def weights_path(name: str, rules: Rules) -> Path:
+    """The file of a built-in network, or else `name` itself."""
+    version = _NEWEST.get(name, name)
+    if _VERSIONS.get(version) is _network:
+        return Path(__file__).parent / rules.game.name / f"{version}.safetensors"
+    return Path(name)
 
 
 def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
@@ -29,12 +54,16 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
     """
     if not isinstance(rules, Rules):
         raise ValueError(f"rules must be a game's Rules, such as env.rules, not {rules!r:.80}")
+    if isinstance(bot, Bot):
+        return bot
     if not isinstance(bot, str | os.PathLike):
         return UserBot(getattr(bot, "__name__", repr(bot)), rules, seed, bot)
     name = os.fspath(bot)
     version = _NEWEST.get(name, name)
     if version in _VERSIONS:
         return _VERSIONS[version](version, rules, seed)
+    if name.endswith(".safetensors") or os.path.isfile(name):
+        return _network(name, rules, seed)
     if ":" in name:
         return UserBot(name, rules, seed, import_bot(name))
     raise ValueError(

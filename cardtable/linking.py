@@ -14,7 +14,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
 _INTEGERS = (types.Integer, types.IntEnumMember)
-_WHOLE = (*_INTEGERS, types.Boolean)
+_NUMBERS = (*_INTEGERS, types.Boolean, types.Float)
 
 
 def register(function: Any, **options: Any) -> None:
@@ -50,10 +50,11 @@ def register(function: Any, **options: Any) -> None:
 
 
 def _widened(kind: Any) -> Any:
-    """Every integer argument but a seed becomes an int64, and so does all of a row of numbers."""
+    """Every integer argument but a seed becomes an int64, and a tuple of numbers gets one type."""
     kind = types.unliteral(kind)
-    if isinstance(kind, types.BaseTuple) and all(isinstance(item, _WHOLE) for item in kind):
-        return types.UniTuple(types.int64, len(kind))
+    if isinstance(kind, types.BaseTuple) and all(isinstance(item, _NUMBERS) for item in kind):
+        has_fractions = any(isinstance(item, types.Float) for item in kind)
+        return types.UniTuple(types.float64 if has_fractions else types.int64, len(kind))
     return types.int64 if isinstance(kind, _INTEGERS) and kind != types.uint64 else kind
 
 

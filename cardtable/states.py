@@ -41,7 +41,7 @@ class States:
 
     def select(self, rows: Any) -> "States":
         """A copy of some of the games."""
-        raw = self.games.view(np.uint8).reshape(len(self), -1)
+        raw = self.games.view(np.uint8).reshape(len(self), self.games.itemsize)
         return _from_bytes(self.rules, raw[rows].tobytes())
 
     def deal(self, rows: Array, seeds: Array) -> None:

@@ -1,0 +1,165 @@
+"""Planning a chain of attacks.
+
+An attack that is not blocked teaches nothing but that, so the best plan is one path through the
+hand. A path is worth what it ends with, less its cards, and with the chance of a block at each.
+"""
+
+import numpy as np
+
+from agents.kungfood.judgement import chance_of_none, knockout_gain, stake, worth
+from cardtable.jit import Record, compiled, inlined, record, scratch
+from kungfoodenv.deck import Type
+from kungfoodenv.state import TABLE, cards_in, size_of
+
+NO_GAIN = -1e9
+# Only unusual decks and hands pass these; the plan then leaves the rest out.
+MOST_ATTACKS = 16
+MOST_BLOCKS = 16
+
+MOST_LINKS = 6  # tried for each first card
+LEAST_REACH = 0.3  # a path less likely than this is not followed further
+_DEPTHS = MOST_ATTACKS + 1
+
+PLAN = record(
+    attacks=np.int64,
+    kinds=(np.int64, MOST_ATTACKS),
+    costs=(np.float64, MOST_ATTACKS),
+    followers=(np.int64, MOST_ATTACKS),  # sets of attacks, as bit masks
+    blocks=np.int64,
+    block_kinds=(np.int64, MOST_BLOCKS),
+    stops=(np.int64, MOST_BLOCKS),  # the attacks that it stops, and that answer it
+    absent=(np.float64, MOST_BLOCKS),  # the chance that the target holds none
+    stake=np.float64,
+    knockout=np.float64,
+    target_ki=np.int64,
+    charges=np.int64,
+    room=np.int64,  # in the hand, before the chain
+)
+
+# A point on a path.
+LINK = record(
+    left=np.int64,  # attacks still in hand
+    to_try=np.int64,
+    ruled_out=np.int64,  # blocks that the target would have played by now
+    damage=np.int64,
+    resolve=np.int64,
+    opportunity=np.int64,
+    reach=np.float64,  # the chance of getting here
+    gain=np.float64,  # from the ways in which the path was left before here
+)
+
+
+@compiled
+def lay_out(game: Record, setup: Record, style: Record, mind: Record, plan: Record) -> None:
+    """Notes how the hand's attacks follow each other, in a plan of zeros."""
+    for kind in cards_in(game, mind.me):
+        if setup.type[kind] == Type.ATTACK and plan.attacks < MOST_ATTACKS:
+            plan.kinds[plan.attacks] = kind
+            plan.costs[plan.attacks] = style.spent * worth(game, setup, style, mind, kind)
+            plan.attacks += 1
+    for at in range(plan.attacks):
+        plan.followers[at] = listed_by(setup, plan, plan.kinds[at])
+    for kind in range(setup.kinds):
+        if setup.type[kind] == Type.BLOCK and mind.unseen[kind] and plan.blocks < MOST_BLOCKS:
+            plan.block_kinds[plan.blocks] = kind
+            plan.stops[plan.blocks] = listed_by(setup, plan, kind)
+            plan.blocks += 1
+    plan.charges = game.charges[mind.me]
+    plan.room = setup.hand_limit - size_of(game, mind.me)
+
+
+@inlined
+def listed_by(setup: Record, plan: Record, kind: int) -> int:
+    listed = 0
+    for at in range(plan.attacks):
+        listed |= setup.lists[kind, plan.kinds[at]] << at
+    return listed
+
+
+@compiled
+def aim(
+    game: Record, setup: Record, style: Record, mind: Record, plan: Record, target: int
+) -> None:
+    plan.stake = stake(game, setup, style, mind.me, target)
+    plan.knockout = knockout_gain(game, setup, style, mind.me, target)
+    plan.target_ki = game.scores[target]
+    for block in range(plan.blocks):
+        wanted = style.blocks_held * mind.unseen[plan.block_kinds[block]]
+        plan.absent[block] = chance_of_none(mind, wanted, size_of(game, target))
+
+
+@compiled
+def read_table(game: Record, setup: Record, plan: Record, root: Record) -> None:
+    """Starts a path from the fight as it stands."""
+    is_attacker = game.attacker == game.asked
+    root.damage = game.damage if is_attacker else 0
+    for kind in cards_in(game, TABLE):
+        root.resolve += setup.resolve[kind]
+        root.opportunity += setup.opportunity[kind]
+        if setup.type[kind] == Type.ATTACK and is_attacker:
+            for block in range(plan.blocks):
+                root.ruled_out |= setup.lists[plan.block_kinds[block], kind] << block
+        elif setup.type[kind] == Type.BLOCK:
+            root.ruled_out = 0
+
+
+@inlined
+def ending_gain(style: Record, plan: Record, link: Record, played: int) -> float:
+    """F11: the gain from resolving the fight here."""
+    if link.damage >= plan.target_ki:
+        return plan.knockout + max(0.0, plan.stake * plan.target_ki * (plan.knockout > 0))
+    draws = max(0, min(link.resolve, plan.room + played + 1))
+    gain = plan.stake * link.damage + style.own_draw * draws
+    return gain - style.their_draw * max(0, link.opportunity)
+
+
+@inlined
+def extend(
+    setup: Record, style: Record, plan: Record, link: Record, at: int, depth: int, then: Record
+) -> None:
+    """Sets `then` to the point after attack `at`."""
+    then.left = link.left & ~(1 << at)
+    then.ruled_out = link.ruled_out
+    through, unanswered = 1.0, 0.0
+    for block in range(plan.blocks if depth >= plan.charges else 0):
+        if plan.stops[block] >> at & 1:
+            held = 1.0 - plan.absent[block]
+            held *= style.unblocked_doubt if link.ruled_out >> block & 1 else 1.0
+            unanswered += through * held * (plan.stops[block] & then.left == 0)
+            through *= 1.0 - held
+            then.ruled_out |= 1 << block
+    answered = 1.0 - through - unanswered
+    blocked = answered * (ending_gain(style, plan, link, depth) + style.answered)
+    blocked += (1.0 - through) * style.drawn_block - unanswered * style.countered
+    survives = min(1.0, style.uninterrupted) if setup.players > 2 else 1.0
+    then.gain = link.gain + link.reach * (survives * blocked - plan.costs[at])
+    then.reach = link.reach * survives * through
+    kind = plan.kinds[at]
+    then.damage = link.damage + setup.value[kind]
+    then.resolve = link.resolve + setup.resolve[kind]
+    then.opportunity = link.opportunity + setup.opportunity[kind]
+    goes_on = then.reach > LEAST_REACH and then.damage < plan.target_ki
+    then.to_try = then.left & plan.followers[at] if goes_on else 0
+
+
+@compiled
+def chain_gain(setup: Record, style: Record, plan: Record, root: Record, first: int) -> float:
+    """The gain from the best path that starts with attack `first`."""
+    path = scratch(_DEPTHS, LINK)
+    path[0] = root
+    path[0].left, path[0].to_try, path[0].reach = (1 << plan.attacks) - 1, 1 << first, 1.0
+    best, depth, tried = NO_GAIN, 0, 0
+    while depth >= 0 and tried < MOST_LINKS:
+        link = path[depth]
+        if not link.to_try:
+            depth -= 1
+            continue
+        at = 0
+        while not link.to_try >> at & 1:
+            at += 1
+        link.to_try ^= 1 << at
+        then = path[depth + 1]
+        extend(setup, style, plan, link, at, depth, then)
+        depth, tried = depth + 1, tried + 1
+        best = max(best, then.gain + then.reach * ending_gain(style, plan, then, depth))
+    return best

@@ -1,0 +1,197 @@
+"""Kung Food's `heuristic`: gives each legal action a gain in Ki, and plays the highest."""
+
+import numpy as np
+
+from agents.kungfood.chains import (
+    LINK,
+    NO_GAIN,
+    PLAN,
+    aim,
+    chain_gain,
+    ending_gain,
+    lay_out,
+    read_table,
+)
+from agents.kungfood.judgement import (
+    MIND,
+    chance_of_none,
+    knockout_gain,
+    stake,
+    survey,
+    worth,
+)
+from cardtable.jit import Array, Record, compiled, inlined, scratch
+from cardtable.kernels import list_actions
+from cardtable.seats import left_of, places_from
+from cardtable.state import MAX_ACTIONS, PASS, lead
+from kungfoodenv.deck import Trigger, Type
+from kungfoodenv.legal import mark_legal
+from kungfoodenv.state import FIRST_CARD, Question, cards_in, last_played, size_of
+
+
+@compiled
+def choose(game: Record, setup: Record, dice: Record, styles: Array) -> int:
+    question, style = game.question, styles[int(setup.players > 2)]
+    if question == Question.SAY:
+        return setup.first_say + setup.sound[last_played(game)]
+    mask, actions = scratch(MAX_ACTIONS, np.int8), scratch(MAX_ACTIONS, np.uint8)
+    mark_legal(game, setup, mask[: setup.actions])
+    legal = actions[: list_actions(mask[: setup.first_say], actions)]
+    if len(legal) == 1:
+        return np.int64(legal[0])  # type: ignore[return-value]
+    mind = scratch(1, MIND)[0]
+    survey(game, setup, mind)
+    if question == Question.TURN:
+        return pick_fight(game, setup, style, mind)
+    if question in (Question.OPEN, Question.FOLLOW, Question.ANSWER, Question.COUNTER):
+        return attack(game, setup, style, mind, legal)
+    best, best_gain = PASS, 0.0 if mask[PASS] else NO_GAIN
+    for action in legal[mask[PASS] :]:
+        gain = card_gain(game, setup, style, mind, action - FIRST_CARD)
+        if gain > best_gain:
+            best, best_gain = action + 0, gain
+    return best
+
+
+@inlined
+def card_gain(game: Record, setup: Record, style: Record, mind: Record, kind: int) -> float:
+    """The gain from playing or discarding a card that is not an attack, beside `pass`."""
+    if game.question in (Question.REST, Question.DISCARD):
+        return -worth(game, setup, style, mind, kind)
+    if game.question == Question.BID:
+        return bid_gain(game, setup, style, mind, kind)
+    if setup.type[kind] == Type.PATH:
+        interrupting = game.question == Question.INTERRUPT
+        loss = min(0.0, interrupt_gain(game, setup, style, mind)) if interrupting else 0.0
+        return path_gain(game, setup, style, kind) + loss
+    if game.question == Question.START:
+        return style.own_draw * setup.resolve[kind] - style.their_draw * setup.opportunity[kind]
+    if game.question == Question.BLOCK:
+        return block_gain(game, setup, style, mind, kind)
+    return interrupt_gain(game, setup, style, mind)
+
+
+@inlined
+def path_gain(game: Record, setup: Record, style: Record, kind: int) -> float:
+    """A good path card comes before the card that it goes with, whatever that one gains."""
+    if game.scores[game.asked] + setup.value[kind] <= 0 or setup.value[kind] + style.charge <= 0:
+        return 0.5 * NO_GAIN
+    return setup.value[kind] + (style.charge if game.question == Question.INTERRUPT else 1e6)
+
+
+@inlined
+def bid_gain(game: Record, setup: Record, style: Record, mind: Record, kind: int) -> float:
+    """A start is bid only if it is spare, and would take the lead."""
+    highest = NO_GAIN
+    for places in range(1, setup.players):
+        highest = max(highest, game.bids[left_of(setup, mind.me, places)])
+    if not game.bids[mind.me] <= highest < game.bids[mind.me] + setup.value[kind]:
+        return NO_GAIN
+    draws = style.card_draws * (setup.resolve[kind] - setup.opportunity[kind])
+    return style.bid + style.bid_spare * (mind.held[Type.START.value] - 1) - draws
+
+
+@compiled
+def pick_fight(game: Record, setup: Record, style: Record, mind: Record) -> int:
+    plan, root = scratch(1, PLAN)[0], scratch(1, LINK)[0]
+    lay_out(game, setup, style, mind, plan)
+    paths, best_start = 0.0, NO_GAIN
+    for kind in cards_in(game, mind.me):
+        if setup.trigger[kind] in (Trigger.START, Trigger.ATTACK) and setup.value[kind] > 0:
+            paths += style.fight_path * setup.value[kind]
+            plan.charges += 1
+        draws = style.own_draw * setup.resolve[kind] - style.their_draw * setup.opportunity[kind]
+        if setup.type[kind] == Type.START and draws > best_start:
+            best_start, root.resolve = draws, setup.resolve[kind]
+            root.opportunity = setup.opportunity[kind]
+    places = pick_target(game, setup, style, mind)
+    aim(game, setup, style, mind, plan, left_of(setup, mind.me, places))
+    resting = rest_gain(game, setup, style, mind) - paths
+    for first in range(plan.attacks):
+        if chain_gain(setup, style, plan, root, first) > resting:
+            return setup.first_target + places - 1
+    return PASS
+
+
+@inlined
+def pick_target(game: Record, setup: Record, style: Record, mind: Record) -> int:
+    """How many places to the left is the player whom it pays most to hurt."""
+    best, best_gain = 1, NO_GAIN
+    for places in range(1, setup.players if setup.players > 2 else 1):
+        seat = left_of(setup, mind.me, places)
+        gain = (
+            stake(game, setup, style, mind.me, seat) - style.target_cards * size_of(game, seat) / 10
+        )
+        ending = knockout_gain(game, setup, style, mind.me, seat)
+        gain += style.target_ending * ending / (10 * game.scores[seat])
+        gain += style.target_ki * (game.scores[seat] - game.scores[mind.me]) / 30
+        if gain > best_gain:
+            best, best_gain = places, gain
+    return best
+
+
+@inlined
+def rest_gain(game: Record, setup: Record, style: Record, mind: Record) -> float:
+    ahead = lead(game.scores, setup, mind.me)
+    if game.turn + setup.players >= setup.max_turns and ahead <= 0:
+        return 0.0  # there is no later turn to save cards for
+    gain = style.rest + style.rest_room * min(setup.hand_limit - size_of(game, mind.me), 12)
+    gain += style.rest_ahead * max(-3.0, min(3.0, ahead / 10))
+    gain += style.rest_last_start * (mind.held[Type.START.value] == 1)
+    return gain + style.rest_no_block * (mind.held[Type.BLOCK.value] == 0)
+
+
+@compiled
+def attack(game: Record, setup: Record, style: Record, mind: Record, legal: Array) -> int:
+    plan, root = scratch(1, PLAN)[0], scratch(1, LINK)[0]
+    lay_out(game, setup, style, mind, plan)
+    aim(game, setup, style, mind, plan, game.attacker + game.target - mind.me)
+    read_table(game, setup, plan, root)
+    best, best_gain = PASS, 2 * NO_GAIN
+    for action in legal:
+        kind, gain = action - FIRST_CARD, NO_GAIN
+        if action == PASS:
+            gain = ending_gain(style, plan, root, 0)
+            gain += 2e6 * (root.damage >= plan.target_ki and plan.knockout >= style.knockout)
+        elif setup.type[kind] == Type.PATH:
+            gain = path_gain(game, setup, style, kind)
+        else:
+            for first in range(plan.attacks):
+                if plan.kinds[first] == kind:
+                    gain = chain_gain(setup, style, plan, root, first)
+                    break
+        if gain > best_gain:
+            best, best_gain = action + 0, gain
+    return best
+
+
+@compiled
+def block_gain(game: Record, setup: Record, style: Record, mind: Record, kind: int) -> float:
+    """A block saves this card's damage, and all the rest if the attacker has no answer."""
+    blow, answers, links, counter = last_played(game), 0, 0, 0
+    for other in range(setup.kinds):
+        answers += setup.lists[kind, other] * mind.unseen[other]
+        links += (setup.lists[blow, other] - setup.lists[kind, other]) * mind.unseen[other]
+    for other in cards_in(game, mind.me):
+        counter = max(counter, setup.lists[kind, other] * setup.value[other])
+    unanswered = chance_of_none(mind, answers, size_of(game, game.attacker))
+    gain = setup.value[blow] + style.block_links * 0.1 * links
+    gain += unanswered * (style.block_damage * game.damage + style.block_counter * counter)
+    gain += style.block_spare * (mind.held[Type.BLOCK.value] - 1) - style.block_cost
+    ki_left = game.scores[mind.me] - game.damage - setup.value[blow]
+    return gain + (1e3 if ki_left <= 0 else style.block_danger / ki_left)
+
+
+@compiled
+def interrupt_gain(game: Record, setup: Record, style: Record, mind: Record) -> float:
+    top = last_played(game)
+    coming = game.damage + setup.value[top] * (setup.type[top] == Type.ATTACK)
+    ki_left = game.scores[game.target] - coming
+    ending = knockout_gain(game, setup, style, mind.me, game.target)
+    if ki_left <= 0:
+        return -ending
+    gain = style.interrupt_spare * (mind.held[Type.INTERRUPT.value] - 1) - style.interrupt_cost
+    hurt = stake(game, setup, style, mind.me, game.target)
+    gain += coming * (style.interrupt_damage - style.interrupt_stake * hurt)
+    gain += style.interrupt_order * places_from(setup, game.attacker, mind.me) / setup.players
+    return gain - style.interrupt_danger * np.sign(ending) / ki_left

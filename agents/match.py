@@ -1,0 +1,46 @@
+"""One bot against a table of another, for tuning and for learning curves."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.bot import ALL_SEATS, Bot
+from cardtable.chance import derive
+from cardtable.jit import Array
+from cardtable.states import States
+
+_CHUNK = 512  # deals that fit in the processor's cache
+
+
+class WinRate(NamedTuple):
+    mean: float
+    margin: float  # half the width of a 95% interval
+    games: int
+
+    def __str__(self) -> str:
+        return f"{self.mean:.1%} ± {self.margin:.1%}"
+
+
+def win_shares(challenger: Bot, table: Bot, deals: Array) -> Array:
+    """The challenger's share of the win on each deal, averaged over all the seats."""
+    players = challenger.rules.num_players
+    seats = np.tile(np.arange(players), len(deals))
+    own = (1 << seats).astype(np.uint8)
+    seeds = np.repeat(deals, players)
+    states, bot_seeds = States.dealt(challenger.rules, seeds), derive(seeds, 2**62 + seats)
+    rewards = np.zeros((len(states), players), np.float32)
+    while challenger.play_seats(states, own, bot_seeds, rewards) + table.play_seats(
+        states, ALL_SEATS ^ own, bot_seeds, rewards
+    ):
+        pass
+    won = states.winners
+    return (won[np.arange(len(states)), seats] / won.sum(axis=1)).reshape(-1, players).mean(axis=1)
+
+
+def win_rate(challenger: Bot, table: Bot, deals: int, seed: int) -> WinRate:
+    """Each deal is played from every seat, so the interval is over deals."""
+    seeds = derive(derive(seed, 2**62), np.arange(deals))
+    chunks = (seeds[first : first + _CHUNK] for first in range(0, deals, _CHUNK))
+    shares = np.concatenate([win_shares(challenger, table, chunk) for chunk in chunks])
+    margin = 1.96 * shares.std(ddof=1) / np.sqrt(deals) if deals > 1 else 1.0
+    return WinRate(float(shares.mean()), float(margin), deals * challenger.rules.num_players)

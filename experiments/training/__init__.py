@@ -1,0 +1,1 @@
+"""Training a network by MaskablePPO. Only `settings` can be imported without torch."""

@@ -1,0 +1,50 @@
+"""The learning curve, as a table and as a plot."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from cardtable.files import replacing, write_whole
+from cardtable.text import printable
+from experiments.training.settings import Training
+
+
+class Point(NamedTuple):
+    steps: int
+    players: int
+    win_rate: float
+    margin: float  # half the width of its 95% interval
+    games: int
+
+
+def write_curve(settings: Training, curve: Sequence[Point]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([Point._fields, *curve])
+    write_whole(settings.out / "curve.csv", text.getvalue())
+    with replacing(settings.out / "curve.png") as file:
+        _plot(settings, curve).savefig(file, format="png", dpi=120)
+
+
+def _plot(settings: Training, curve: Sequence[Point]) -> Figure:
+    figure = Figure(figsize=(7, 4.2), layout="constrained")
+    axes = figure.subplots()
+    for players in sorted({point.players for point in curve}):
+        points = [point for point in curve if point.players == players]
+        steps, rates = [point.steps for point in points], [point.win_rate for point in points]
+        (line,) = axes.plot(steps, rates, marker=".", label=f"{players} players")
+        low, high = ([p.win_rate + side * p.margin for p in points] for side in (-1, 1))
+        axes.fill_between(steps, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+        axes.axhline(1 / players, color=line.get_color(), linestyle=":", linewidth=1)
+    title = f"{settings.rules.game.title}: win rate against {printable(settings.yardstick)}"
+    axes.set_title(title, parse_math=False)
+    axes.set(xlabel="decisions trained on", ylim=(0, None))
+    axes.set_ylabel("with its 95% interval; dotted: an equal player")
+    axes.xaxis.set_major_formatter(EngFormatter())
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="lower right", frameon=False)
+    return figure

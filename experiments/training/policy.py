@@ -1,0 +1,126 @@
+"""The network of `agents.network.layers`, in torch, as a policy for MaskablePPO."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from torch import Tensor, nn
+
+from agents.network.layers import HELD_SCALE, shapes
+from agents.network.packet import CHOICES, FIRST_ITEM, FIRST_SEAT, FIXED, SCALE
+from cardtable.jit import Array
+
+_BARRED = -1e8
+
+
+class SetNetwork(nn.ModuleDict):
+    """Reads only the seats and items that exist, so a small table costs little."""
+
+    def __init__(self, packet: np.dtype[Any]) -> None:
+        super().__init__({name: nn.Linear(*shape) for name, shape in shapes(packet).items()})
+        self.packet = packet
+        for name, layer in self.items():
+            assert isinstance(layer, nn.Linear)
+            gain = 0.01 if "logit" in name else 0.5 if name == "value" else 1.0
+            nn.init.orthogonal_(layer.weight, gain)
+            nn.init.zeros_(layer.bias)
+
+    def forward(self, packets: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits of all choices, and the value."""
+        seat_counts = self._field(packets, "seat_count").long()
+        seat_game, seat_index = _ragged(seat_counts)
+        item_game, item_index = _ragged(self._field(packets, "item_count").long())
+        own_seat = seat_counts.cumsum(0) - seat_counts
+        item_seat = own_seat[item_game] + self._field(packets, "holders")[item_game, item_index]
+
+        items = self["item"](self._field(packets, "items")[item_game, item_index] / SCALE).relu_()
+        held = items.new_zeros(len(seat_game), items.shape[1]).index_add_(0, item_seat, items)
+        about_seats = self._field(packets, "seats")[seat_game, seat_index] / SCALE
+        seats = self["seat"](torch.cat([about_seats, held * HELD_SCALE], 1)).relu_()
+
+        table = self._field(packets, "table") / SCALE
+        trunk = self["trunk"](torch.cat([table, *_pool(seats, own_seat, seat_counts)], 1)).relu_()
+        core = self["core"](trunk).relu_() + trunk
+
+        seat_heads = self["seat_head"](seats) + self["context"](core).index_select(0, seat_game)
+        allowed = self._field(packets, "allowed")[item_game, FIRST_ITEM + item_index].nonzero()[
+            :, 0
+        ]
+        item_heads = self["item_head"](items.index_select(0, allowed))
+        item_heads = item_heads + seat_heads.index_select(0, item_seat[allowed])
+        logits = nn.functional.pad(self["fixed_logits"](core), (0, CHOICES - FIXED))
+        logits[seat_game, FIRST_SEAT + seat_index] = self["seat_logit"](seat_heads.relu())[:, 0]
+        item_logits = self["item_logit"](item_heads.relu_())[:, 0]
+        logits[item_game[allowed], FIRST_ITEM + item_index[allowed]] = item_logits
+
+        secrets = self._field(packets, "secrets") / SCALE
+        return logits, self["value"](self["critic"](torch.cat([core, secrets], 1)).relu_())
+
+    def export(self, layers: Array) -> None:
+        """Writes the weights into a record of `weights_record`."""
+        for name, layer in self.items():
+            assert isinstance(layer, nn.Linear)
+            layers[name][0] = torch.cat([layer.weight.T, layer.bias[None]]).detach().cpu().numpy()
+
+    def adopt(self, layers: Array) -> None:
+        for name, layer in self.items():
+            matrix = torch.tensor(np.array(layers[name][0]))
+            layer.load_state_dict({"weight": matrix[:-1].T, "bias": matrix[-1]})
+
+    def _field(self, packets: Tensor, name: str) -> Tensor:
+        kind, offset = (self.packet.fields or {})[name][:2]
+        return packets[:, offset : offset + kind.itemsize].reshape(len(packets), *kind.shape)
+
+
+def _ragged(counts: Tensor) -> tuple[Tensor, Tensor]:
+    """For rows of these lengths laid end to end: the row of each entry, and its place there."""
+    rows = torch.repeat_interleave(counts)
+    return rows, torch.arange(len(rows), device=rows.device) - (counts.cumsum(0) - counts)[rows]
+
+
+def _pool(seats: Tensor, own: Tensor, counts: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The own seat of each game, and the mean and the maximum of the others."""
+    others = torch.ones(len(seats), dtype=torch.bool, device=seats.device).index_fill_(
+        0, own, False
+    )
+    bags, starts = others.nonzero()[:, 0], own - torch.arange(len(counts), device=own.device)
+    mean, most = (nn.functional.embedding_bag(bags, seats, starts, mode=m) for m in ("mean", "max"))
+    return seats.index_select(0, own), mean, most
+
+
+class SetPolicy(MaskableActorCriticPolicy):
+    """Observations are packets, and actions are their choices."""
+
+    def __init__(self, *args: Any, packet: np.dtype[Any], **kwargs: Any) -> None:
+        self._packet = packet
+        super().__init__(*args, **kwargs)
+
+    def _build(self, lr_schedule: Any) -> None:
+        self.network = SetNetwork(self._packet)
+        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-6, fused=True)
+
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        log_chances, values = self._judge(obs, action_masks)
+        noise = 0 if deterministic else -(-torch.rand_like(log_chances).clamp_(1e-10).log()).log()
+        actions = (log_chances + noise).argmax(1)
+        return actions, values, log_chances.gather(1, actions[:, None])[:, 0]
+
+    def evaluate_actions(
+        self, obs: Any, actions: Tensor, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        log_chances, values = self._judge(obs, action_masks)
+        # Clamped, since the exponential of a very low number takes a slow path.
+        bounded = log_chances.clamp(min=-30)
+        entropy = -(bounded.exp() * bounded).sum(1)
+        return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return self.network(obs)[1]
+
+    def _judge(self, packets: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+        logits, values = self.network(packets)
+        allowed = torch.as_tensor(masks, device=logits.device).bool()
+        return torch.where(allowed, logits, _BARRED).log_softmax(1), values

@@ -1,0 +1,190 @@
+"""A training run, from top to bottom."""
+
+import contextlib
+import time
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+
+import agents
+from agents.catalogue import weights_path
+from agents.match import win_rate
+from agents.network import weights
+from cardtable.chance import derive
+from experiments.terminal import progress_bar
+from experiments.training import checkpoint
+from experiments.training.arena import Arena
+from experiments.training.curve import Point, write_curve
+from experiments.training.policy import SetPolicy
+from experiments.training.pool import Pool
+from experiments.training.settings import Training
+
+FINAL_SHARE = 0.05  # of the learning rate and of the entropy bonus
+SAVE_SECONDS = 60  # the most work that a kill can lose
+_CURVE_DEALS = 2**61  # the key of the curve's deals, which no training game has
+
+
+class Trained(NamedTuple):
+    weights: Path
+    curve: list[Point]
+    steps_a_second: float
+    share_in_games: float  # of the time spent learning
+
+
+def train(settings: Training, say: Callable[[str], None] = lambda _: None) -> Trained:
+    """Trains in `settings.out`, going on from its checkpoint if it has one."""
+    run = _Run(settings)
+    if run.steps:
+        say(f"going on from step {run.steps:,}")
+    with progress_bar() as bar, _torch_threads(settings.threads), run.logging():
+        task = bar.add_task(f"training {settings.rules.game.title}", total=settings.steps)
+        try:
+            if not run.curve:
+                say(run.measure())
+            while run.steps < settings.steps:
+                marks = run.steps * settings.checkpoints // settings.steps
+                run.learn()
+                bar.update(task, completed=run.steps)
+                if run.steps * settings.checkpoints // settings.steps > marks:
+                    say(run.measure())
+                elif time.monotonic() - run.saved_at > SAVE_SECONDS:
+                    run.save()
+        except KeyboardInterrupt:
+            run.save()
+            say(f"stopped at step {run.steps:,}; the same command goes on from there")
+            raise
+    run.publish()
+    seconds = max(run.seconds, 1e-9)
+    return Trained(
+        run.weights_path, run.curve, run.new_steps / seconds, run.arena.seconds / seconds
+    )
+
+
+class _Run:
+    def __init__(self, settings: Training) -> None:
+        self.settings = settings
+        self.weights_path = settings.out / "weights.safetensors"
+        self.pool = Pool(settings)
+        self.arena = Arena(settings.rules, settings.tables, settings.games, self.pool.opponents)
+        commonest = sorted(size for size, _ in Counter(settings.tables).most_common(2))
+        tables = (settings.rules.replace(num_players=size) for size in commonest)
+        self.yardsticks = [agents.load(settings.yardstick, table) for table in tables]
+        self.model = self._make_model()
+        self.policy: Any = self.model.policy
+        self.steps, self.curve = self._begin()
+        # A run that is taken up again must not meet its first deals a second time.
+        self.arena.seed(int(derive(settings.seed, self.steps)))
+        self.new_steps, self.seconds, self.saved_at = 0, 0.0, time.monotonic()
+
+    def _make_model(self) -> MaskablePPO:
+        settings = self.settings
+        try:
+            torch.empty(0, device=settings.device)
+        except (RuntimeError, AssertionError, ImportError) as error:
+            cause = str(error).partition("\n")[0]
+            raise ValueError(f"device {settings.device!r} cannot be used: {cause:.200}") from None
+        with warnings.catch_warnings(action="ignore"):  # of a last minibatch that is short
+            return MaskablePPO(
+                SetPolicy,
+                self.arena,
+                learning_rate=lambda _: settings.learning_rate * self._decay(),
+                n_steps=settings.rollout,
+                batch_size=settings.minibatch,
+                n_epochs=settings.epochs,
+                gamma=1.0,
+                gae_lambda=settings.gae_lambda,
+                policy_kwargs={"packet": self.arena.packet},
+                seed=int(derive(settings.seed, 0)) % 2**32,
+                device=settings.device,
+            )
+
+    def _decay(self) -> float:
+        done = min(1.0, getattr(self, "steps", 0) / self.settings.steps)
+        return 1 - done * (1 - FINAL_SHARE)
+
+    def _begin(self) -> tuple[int, list[Point]]:
+        settings = self.settings
+        if checkpoint.path_of(settings).exists():
+            steps, curve = checkpoint.restore(settings, self.policy)
+            self.pool.restore(steps)
+            return steps, curve
+        for name in (self.weights_path.name, "curve.csv", "curve.png", "snapshots"):
+            if (settings.out / name).exists():
+                raise ValueError(
+                    f"{settings.out} has {name} but no checkpoint: give another folder"
+                )
+        if settings.start_from is not None:
+            start = weights.read(weights_path(settings.start_from, settings.rules), settings.rules)
+            self.policy.network.adopt(start.layers)
+        checkpoint.save(settings, self.policy, 0, [])
+        return 0, []
+
+    @contextlib.contextmanager
+    def logging(self) -> Iterator[None]:
+        folder = str(self.settings.out / "tensorboard")
+        self.model.set_logger(Logger(folder, [TensorBoardOutputFormat(folder)]))
+        try:
+            yield
+        finally:
+            self.model.logger.close()
+
+    def learn(self) -> None:
+        """One rollout, and one update."""
+        began, size = time.perf_counter(), self.settings.games * self.settings.rollout
+        self.pool.refresh(self.network().layers)
+        self.model.ent_coef = self.settings.entropy * self._decay()
+        self.model.learn(size, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        self.steps, self.new_steps = self.steps + size, self.new_steps + size
+        self.seconds += time.perf_counter() - began
+        self.model.logger.record("time/steps_a_second", self.new_steps / self.seconds)
+        self.model.logger.record("time/share_in_games", self.arena.seconds / self.seconds)
+        self.model.logger.dump(self.steps)
+
+    def network(self) -> weights.Network:
+        settings, layers = self.settings, weights.blank_layers(self.settings.rules)
+        self.policy.network.export(layers)
+        options = settings.rules.options()
+        return weights.Network(layers, options, settings.command(), settings.seed, self.steps)
+
+    def measure(self) -> str:
+        """Adds a point to the curve and a snapshot to the pool, and saves all."""
+        network, rates = self.network(), []
+        for yardstick in self.yardsticks:
+            players = yardstick.rules.num_players
+            learner = weights.network_bot("learner", yardstick.rules, 0, network.layers)
+            seed = int(derive(self.settings.seed, _CURVE_DEALS))
+            rate = win_rate(learner, yardstick, self.settings.curve_games // players, seed)
+            self.curve.append(
+                Point(self.steps, players, *(round(x, 5) for x in rate[:2]), rate.games)
+            )
+            self.model.logger.record(f"win_rate/{players}_players", rate.mean)
+            rates.append(f"{rate} with {players} players")
+        self.model.logger.dump(self.steps)
+        self.pool.add(network)
+        self.save()
+        self.publish()
+        return f"step {self.steps:>11,}: against {self.settings.yardstick}, {', '.join(rates)}"
+
+    def save(self) -> None:
+        checkpoint.save(self.settings, self.policy, self.steps, self.curve)
+        self.saved_at = time.monotonic()
+
+    def publish(self) -> None:
+        weights.save(self.weights_path, self.settings.rules, self.network())
+        write_curve(self.settings, self.curve)
+
+
+@contextlib.contextmanager
+def _torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
