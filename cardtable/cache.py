@@ -7,6 +7,7 @@ change to the rules from a loop that lives in another file.
 import contextlib
 import functools
 import hashlib
+import importlib.util
 import os
 import re
 import sys
@@ -16,7 +17,7 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache
 
-_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(r"^(?:from|import) ([\w.]+)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 _watched_packages = {"cardtable"}
 
 
@@ -70,8 +71,9 @@ def _digest(roots: list[str]) -> str:
 def _imports(module: str) -> list[str]:
     found = []
     for parent, names in _IMPORT.findall(_source(module)):
+        parent = importlib.util.resolve_name(parent, sys.modules[module].__package__)
         if parent.partition(".")[0] in _watched_packages:
-            for name in re.findall(r"(\w+)(?: as \w+)?", names):
+            for name in re.findall(r"(\w+)(?: as \w+)?", names) or [""]:
                 found.append(f"{parent}.{name}" if f"{parent}.{name}" in sys.modules else parent)
     return found
 
