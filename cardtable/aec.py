@@ -23,6 +23,7 @@ from cardtable.wording import encodable
 
 _NEXT_GAME = 2**63  # the key by which one game's seed leads to the next
 _STEPS_TOLD = 8  # by a rendering as text
+_ALL_RETIRED = "the game is over: call reset() to deal another"
 
 
 class CardEnv(AECEnv):
@@ -139,7 +140,9 @@ class CardEnv(AECEnv):
             yield self.agent_selection
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        self._started()
+        if not self.agents:
+            self._started()
+            raise RuntimeError(_ALL_RETIRED)
         agent = self.agent_selection
         return (
             self.observe(agent) if observe else None,
@@ -202,7 +205,7 @@ class CardEnv(AECEnv):
 
     def _retire(self, action: Any) -> None:
         if not self.agents:
-            raise RuntimeError("the game is over: call reset() to deal another")
+            raise RuntimeError(_ALL_RETIRED)
         if action is not None:
             raise ValueError(f"the game is over, so the only action is None, not {action!r:.80}")
         # PettingZoo changes these in place, and the caller may have kept them.

@@ -22,8 +22,8 @@ class Table:
 
     def passes(self):
         """Passes for as long as the question stays the same. Returns the seats that were asked."""
-        seats, question = [], self.view().question
-        while self.view().question == question:
+        seats, question = [], self.question
+        while self.question == question:
             seats.append(self.asked[0])
             self.play("pass")
         return seats
@@ -35,9 +35,13 @@ class Table:
         return self.seat(seat).view
 
     @property
+    def question(self):
+        return self.env.reveal().question
+
+    @property
     def asked(self):
         """The seat that is asked, and the question."""
-        view = self.view()
+        view = self.env.reveal()
         return view.asked, view.question
 
     @property
@@ -48,3 +52,17 @@ class Table:
     @property
     def rewards(self):
         return list(self.env.rewards.values())
+
+
+def sampled_tables(seat, n=200):
+    """The cards of `n` worlds, which `sample_worlds` and `sample_world` must agree on."""
+    worlds = seat.sample_worlds(n, seed=0)
+    found = [worlds.states.select([row]).view(0, reveal=True) for row in range(n)]
+    assert found[-1] == seat.sample_world(int(worlds.seeds[-1])).reveal()
+    return found
+
+
+def sections(env, agent, key="observation"):
+    """A vector that a player is given, by the names of its sections."""
+    vector = env.observe(agent)[key]
+    return {name: section.read(vector) for name, section in env.layout.items()}

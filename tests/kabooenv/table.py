@@ -24,7 +24,7 @@ class Kaboo(Table):
         """Turns in which the drawn card is discarded, and nobody uses an effect or taps."""
         for _ in range(turns):
             self.play("draw discard")
-            while self.view().question not in ("start", "over"):
+            while self.question not in ("start", "over"):
                 self.play("pass")
         return self
 

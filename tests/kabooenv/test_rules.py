@@ -238,7 +238,7 @@ def test_k9_an_effect_is_skipped_if_too_few_slots_may_be_named(card, question):
     game = Kaboo(SPADES, "5S 5H 5D 6S", pile=f"5C 6D {card}", protect_caller=True, **ANY_CALL)
     game.play("draw discard, slot:0:0 slot:0:1 slot:0:2 pass").idle()
     game.play("kaboo, draw discard")
-    assert game.view().question == question
+    assert game.question == question
 
 
 # Tapping

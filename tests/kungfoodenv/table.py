@@ -40,7 +40,7 @@ class KungFood(Table):
         """Turns of resting. Each discard is the first in the alphabet."""
         for _ in range(turns):
             self.play("pass")
-            while self.view().question in ("rest", "discard"):
+            while self.question in ("rest", "discard"):
                 self.play(min(self.legal))
         return self
 
@@ -56,3 +56,19 @@ def first_turn(*hands, seed=0, **options):
 def deck(*rows):
     """The value of `deck_file` for a deck of these rows, in the columns of HEADER."""
     return {"csv": "\n".join([f"{HEADER},name,origin", *(f"{row},," for row in rows)])}
+
+
+def _largest_deck():
+    """250 cards of 100 kinds, with numbers at their limits and as many sounds as may be."""
+    sounds = " ".join(f"S{number}" for number in range(95))
+    return deck(
+        "go,start,Go,100,100,100,100,,",
+        f"lid,block,Waa,26,0,-100,100,{sounds},",
+        "gong,interrupt,Ah,10,0,0,0,,",
+        "vow,path,,10,100,0,0,,attack",
+        "calm,path,,9,100,0,0,,blocked",
+        *(f"hit-{number},attack,S{number},1,100,0,0,{sounds}," for number in range(95)),
+    )
+
+
+LARGEST_DECK = _largest_deck()

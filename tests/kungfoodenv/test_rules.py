@@ -132,7 +132,7 @@ def test_f4_a_gift_to_a_third_player_ends_all_knowledge():
 def test_f5_players_are_asked_even_if_they_have_no_choice():
     game = first_turn("woo-8 lunge-punch", "honor", "wisdom").play("target:1 woo-8")
     questions = []
-    while game.view().question != "turn":
+    while game.question != "turn":
         (answer,) = game.legal
         questions.append(game.asked)
         game.play(answer)
@@ -415,7 +415,7 @@ def test_f14_the_table_is_discarded_in_the_order_played():
 def test_f14_hands_are_cut_to_the_limit_starting_with_the_mover():
     game = first_turn("woo-8 lunge-punch", "honor", "wisdom", hand_limit=4).play("pass woo-8")
     seats = []
-    while game.view().question == "discard":
+    while game.question == "discard":
         assert game.legal == set(game.view(game.asked[0]).hand)
         seats.append(game.asked[0])
         game.play(min(game.legal))
