@@ -11,9 +11,7 @@ import numpy as np
 
 from cardtable.options import Rules
 from cardtable.states import States
-from cardtable.wording import listed, shown_names
-
-SEAT_LETTERS = "ABCDEFGH"
+from cardtable.wording import SEAT_LETTERS, listed, shown_names
 
 V = TypeVar("V")
 R = TypeVar("R", bound=Rules)

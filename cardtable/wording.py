@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cardtable.text import printable
 
 NAME_LENGTH = 28
+SEAT_LETTERS = "ABCDEFGH"
 
 
 class Choice(NamedTuple):
@@ -33,10 +34,11 @@ def shown_name(name: str) -> str:
 
 
 def shown_names(names: Sequence[str]) -> tuple[str, ...]:
-    """Names by seat. Those that would look alike get their seat's number."""
+    """Names by seat. Those that would look alike get their seat's letter."""
     shown = [shown_name(name) for name in names]
     return tuple(
-        f"{name}#{seat}" if shown.count(name) > 1 else name for seat, name in enumerate(shown)
+        f"{name} {SEAT_LETTERS[seat]}" if shown.count(name) > 1 else name
+        for seat, name in enumerate(shown)
     )
 
 

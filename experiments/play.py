@@ -1,6 +1,7 @@
 """A person plays against bots, in the terminal."""
 
 import itertools
+import re
 import shlex
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +15,7 @@ import agents
 from cardtable.chance import check_seed, derive
 from cardtable.files import PathLike
 from cardtable.options import Rules, Whole
-from cardtable.records import GameRecord
+from cardtable.records import MAX_NAME, GameRecord
 from cardtable.rendering import Scene, asking, heading
 from cardtable.story import Narrator
 from cardtable.text import printable
@@ -24,6 +25,7 @@ from experiments.terminal import console
 
 HINT_BOT = "search"
 _COMMANDS = ("hint", "rules", "quit")
+_ALIASES = {"help": "rules", "?": "rules", "exit": "quit"}
 _PROSE_WIDTH = 88
 _STYLES = {r"\w+[♥♦]": "bold red", r"\w+[♠♣]": "bold", "█+": "green", r"^>": "bold yellow"}
 
@@ -84,10 +86,11 @@ class _Session:
         self.out = _new_path(rules) if out is None else out
         self.console, self.rendering = console(), rules.game.rendering
         self.names = [
-            shown_name(Path(bots[at].name).name) if at in bots else "person"
+            Path(bots[at].name).name[-MAX_NAME:] if at in bots else "person"
             for at in range(rules.num_players)
         ]
-        self.narrator = Narrator(rules, seat, self.names, addressed=True)
+        unversioned = [re.sub(r"-v\d+$", "", name) for name in self.names]
+        self.narrator = Narrator(rules, seat, unversioned, addressed=True)
         self.env = rules.game.make_env(**rules.options())
         self.env.reset(seed=seed)
 
@@ -95,11 +98,16 @@ class _Session:
         self._teach()
         scene = self._tell()
         while self.env.outcome is None:
-            action = self._decide(scene)
-            if action is None:
+            seat = self.env.seat(self.env.agent_selection)
+            legal, action = seat.legal_actions, None
+            if seat.index in self.bots:
+                action = self.bots[seat.index].act(seat)
+            elif len(legal) == 1:
+                action = legal[0]
+            elif (action := self._ask(scene, Menu(scene, legal))) is None:
                 return
             self.env.step(action)
-            scene = self._tell()
+            scene = self._tell(forced=len(legal) == 1 and seat.index not in self.bots)
         self._show(scene)
 
     def save(self) -> GameRecord:
@@ -107,17 +115,9 @@ class _Session:
         record.save(self.out)
         return record
 
-    def _decide(self, scene: Scene) -> int | None:
-        seat = self.env.seat(self.env.agent_selection)
-        if len(seat.legal_actions) == 1:
-            return seat.legal_actions[0]
-        if seat.index in self.bots:
-            return self.bots[seat.index].act(seat)
-        self.save()  # so that not even a closed terminal loses the game
-        return self._ask(scene, Menu(scene, seat.legal_actions))
-
     def _ask(self, scene: Scene, menu: Menu) -> int | None:
         """The person's action, or None if they leave."""
+        self.save()  # so that not even a closed terminal loses the game
         self._show(scene)
         self._offer(scene, menu)
         while True:
@@ -126,8 +126,8 @@ class _Session:
             except EOFError:
                 typed = "quit"
             except UnicodeDecodeError:
-                typed = "?"
-            match menu.read(typed, _COMMANDS):
+                typed = ""
+            match menu.read(_ALIASES.get(typed.strip().lower(), typed), _COMMANDS):
                 case int(action):
                     self.say([""])
                     return action
@@ -150,10 +150,13 @@ class _Session:
     def _adviser(self) -> agents.Bot:
         return agents.load(HINT_BOT, self.rules)
 
-    def _tell(self) -> Scene:
+    def _tell(self, forced: bool = False) -> Scene:
         moments = self.narrator.follow(self.env.states)
         for moment in moments:
-            self._prose(moment.news)
+            news = moment.news
+            if forced and moment is moments[0] and news[:1] == [moment.sentences[0]]:
+                news[0] += " (There was no other choice.)"
+            self._prose(news)
             if moment is not moments[-1] and self.env.outcome is None:  # a round's showdown
                 self._show(moment.scene)
                 self.say([""])

@@ -45,10 +45,10 @@ def narrate(before: Scene, after: Scene) -> Iterator[str]:
         yield from _end_of_match(after) if now.asked is None else narrate_deal(after)
         return
     action = now.recent[-1].action
-    if action != "take" and len(now.discards) < len(was.discards):
-        yield "The discards were shuffled into a new draw pile."
     deed = _deed(before, after, was.asked, action)
     yield type(deed)(f"{before.subject(was.asked)} {deed}.")  # an aside stays one
+    if action != "take" and len(now.discards) < len(was.discards):
+        yield "That draw was from a new pile, shuffled from the discards."
     if was.caller is None and now.caller is not None:
         if now.auto_called:
             yield f"{after.subject(now.caller)} had no cards left, which calls KABOO."

@@ -97,7 +97,8 @@ def _draw_hand(picture: Picture, scene: Scene, places: int, area: Area) -> None:
     hidden = scene.view.hand_sizes[places] - len(known)
     if hidden:
         width = area.width * (0.48 if known else 1)
-        _draw_backs(picture, area._replace(x=area.left + width / 2, width=width), hidden)
+        label = f"{hidden} unseen" if known else counted(hidden, "card")
+        _draw_backs(picture, area._replace(x=area.left + width / 2, width=width), hidden, label)
         area = area._replace(x=area.x + width / 2, width=area.width - width)
     if not known:
         return
@@ -110,14 +111,14 @@ def _draw_hand(picture: Picture, scene: Scene, places: int, area: Area) -> None:
         picture.put(x, area.y, *_face(scene, card), scale=scale)
 
 
-def _draw_backs(picture: Picture, area: Area, count: int) -> None:
-    drawn = min(count, 16)
+def _draw_backs(picture: Picture, area: Area, count: int, label: str) -> None:
+    drawn = min(count, 16, int(area.width - 90) // 6)
     step = min(34, (area.width - 90) / drawn)
     for at in range(drawn):
         offset = (2 * at + 1 - drawn) / max(drawn, 6)  # within 1 of the middle
         x, y = area.x + (at - (drawn - 1) / 2) * step, area.y - 6 + 8 * offset**2
         picture.put(x, y, *artwork.back(), scale=0.64, angle=round(11 * offset))
-    picture.put(area.x, area.y + 44, *furniture.pill(counted(count, "card"), INK, PAPER))
+    picture.put(area.x, area.y + 44, *furniture.pill(label, INK, PAPER))
 
 
 def _draw_chips(picture: Picture, scene: Scene, area: Area, cards: list[str]) -> None:

@@ -11,9 +11,9 @@ def primer(rules: Rules) -> list[str]:
             "spent, and every fight needs one.",
         ],
         [
-            "On your turn, rest (discard one card, draw two) or fight: play a start, then an",
-            "attack. Each attack has a sound, and lists the sounds that may follow it. Chain as",
-            "many as you can, then finish: the target loses all their damage in Ki.",
+            "On your turn, rest (discard one card, draw two) or fight, which takes a start card",
+            "and an attack. Each attack has a sound, and lists the sounds that may follow it.",
+            "Chain as many as you can, then finish: the target loses all their damage in Ki.",
             "After each attack you must say its sound, or the fight is off." * rules.explicit_calls,
         ],
         [

@@ -1,6 +1,5 @@
 """A scene of Kung Food in words: the table, the question and the choices."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable
 from typing import TypeAlias
@@ -76,10 +75,10 @@ def sounds(kind: Kind) -> str:
 
 
 def known_cards(scene: Scene, places: int) -> list[str]:
-    """What the viewer knows a seat to hold, by type."""
-    view, kinds = scene.view, scene.rules.deck.by_id
+    """What the viewer knows a seat to hold, by type and then in the deck's order."""
+    view, kinds, ids = scene.view, scene.rules.deck.by_id, scene.rules.deck.ids
     cards = view.hands[places] if view.hands else view.known[places] if places else view.hand
-    return sorted(cards, key=lambda card: Type[kinds[card].type.upper()])
+    return sorted(cards, key=lambda card: (Type[kinds[card].type.upper()], ids.index(card)))
 
 
 def role(view: View, places: int) -> str | None:
@@ -117,7 +116,7 @@ def table(scene: Scene) -> list[str]:
 
 def _seat_row(scene: Scene, places: int) -> list[str]:
     view = scene.view
-    filled = math.ceil(_BAR * max(0, view.ki[places]) / full_bar(scene))
+    filled = max(int(view.ki[places] > 0), _BAR * view.ki[places] // full_bar(scene))
     notes = (
         role(view, places),
         view.charges[places] and counted(view.charges[places], "charge"),

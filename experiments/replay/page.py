@@ -14,8 +14,8 @@ from cardtable.art.lettering import width_of
 from cardtable.art.shapes import HEIGHT, WIDTH, Box, Shape, Text
 from cardtable.files import PathLike, write_whole
 from cardtable.rendering import as_picture
-from cardtable.story import SEAT_LETTERS, default_names
-from cardtable.wording import shown_names
+from cardtable.story import default_names
+from cardtable.wording import SEAT_LETTERS, shown_names
 from experiments.replay.telling import Excerpt, check_seat
 from experiments.terminal import progress_bar
 

@@ -47,14 +47,12 @@ def test_twin_deals_are_shown_alike_for_as_long_as_a_seat_cannot_tell_them_apart
     for seed in range(12):
         deck = dice.permutation(game.Rules().cards).tolist()
         record = random_game(game, seed, 40, deck, num_players=3).record()
-        one = other = dice.integers(24)
+        one = other = dice.integers(8)  # dealt to seat 0 or 1, and seat 2 watches
         while deck[one][0] == deck[other][0]:  # an observation does not tell suits apart
-            other = dice.integers(24)
+            other = dice.integers(15, len(deck))
         deck[one], deck[other] = deck[other], deck[one]
         twin = GameRecord(record.rules, seed, record.actions, deck)
-        for ours, theirs in zip(
-            shown_by_step(record, seed % 3), shown_by_step(twin, seed % 3), strict=False
-        ):
+        for ours, theirs in zip(shown_by_step(record, 2), shown_by_step(twin, 2), strict=False):
             if ours[0] != theirs[0]:
                 break
             assert ours[1] == theirs[1]
@@ -192,7 +190,7 @@ def test_a_terminal_without_the_suits_gets_letters(monkeypatch):
 
 
 def test_names_are_told_apart_and_aligned():
-    assert shown_names(["bot", "Ann", "bot"]) == ("bot#0", "Ann", "bot#2")
+    assert shown_names(["bot", "Ann", "bot"]) == ("bot A", "Ann", "bot C")
     assert columns([["炒飯", "a"], ["rice!", "b"]]) == ["炒飯   a", "rice!  b"]
 
 

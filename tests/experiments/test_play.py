@@ -63,12 +63,13 @@ def test_a_mistake_asks_again_and_plays_nothing(tmp_path, capsys):
     record = play(KABOO, ["random"], seed=0, out=tmp_path / "game.json", read=read)
     said = capsys.readouterr().out
     assert record.actions[:2] == ("draw", "slot:0:2")  # to draw was the only choice
+    assert re.search(r"You drew \S+\. \(There was no other choice", said)
     assert re.findall("'(.*)' is not a choice", said) == ["take", "7", r"\x1b[2J", "b0", "a"]
 
 
 def test_a_hint_names_the_choice_of_its_bot_and_plays_nothing(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(playing, "HINT_BOT", "tests.experiments.test_play:last_legal")
-    record = play(KABOO, ["random"], 0, 0, tmp_path / "game.json", typing("hint", "rules"))
+    record = play(KABOO, ["random"], 0, 0, tmp_path / "game.json", typing("hint", "help"))
     said = capsys.readouterr().out
     assert "would choose A3, to put it in the place of your" in said
     assert said.count("How to play Kaboo") == 2

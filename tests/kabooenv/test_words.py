@@ -81,7 +81,9 @@ def test_the_last_step_of_a_round_is_told_with_its_showdown_and_the_next_deal():
 
 def test_a_reshuffle_is_told():
     game = Kaboo(*HANDS).idle(44).play("draw")
-    assert told(game, 1) == "The discards were shuffled into a new draw pile. A drew a card."
+    assert told(game, 1) == (
+        "A drew a card. That draw was from a new pile, shuffled from the discards."
+    )
 
 
 def test_the_table_and_the_choices_as_the_second_seat_knows_them():
