@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pickle
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,9 @@ _SERVE = (
     "from experiments.tournament.bot_host import serve; serve()"
 )
 _KILLED = (-9, -15)  # SIGKILL and SIGTERM, as a return code
+_NOT_THE_BOTS = re.compile(
+    r'^(.*bot_host\.py.*|  File "<string>", line 1 .*|Extension modules.*)\n', re.M
+)
 
 
 class BotProcess:
@@ -100,9 +104,10 @@ class BotProcess:
         return reply
 
     def _death(self, code: int, last_words: str) -> Exception:
-        if last_words.startswith("Timeout"):
-            return ForfeitError(Cause.TIMEOUT, last_words)
+        stack = _NOT_THE_BOTS.sub("", last_words)
+        if stack.startswith("Timeout"):
+            return ForfeitError(Cause.TIMEOUT, stack)
         how = f"signal {-code}" if code < 0 else f"exit code {code}"
         if code in _KILLED:
             return LostWorkerError(f"the process of {self._entrant.name} was killed by {how}")
-        return ForfeitError(Cause.CRASH, f"its process ended with {how}\n{last_words}")
+        return ForfeitError(Cause.CRASH, f"its process ended with {how}\n{stack}")

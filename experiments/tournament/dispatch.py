@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 
 import cardtable
 from experiments.tournament.chunk import Chunk
@@ -43,6 +43,10 @@ def play_deals(plan: Plan, missing: Iterable[range], pool: Pool) -> Iterator[Chu
                 if losses[deals.start] == _MAX_LOSSES:
                     raise LostWorkerError(_GIVING_UP) from None
                 waiting.appendleft(deals)
+            except CancelledError:
+                raise ConnectionError(
+                    "the cluster dropped the work; the games so far are saved"
+                ) from None
             else:
                 size = _next_size(plan, len(deals), seconds)
                 yield chunk

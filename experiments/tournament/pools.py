@@ -15,8 +15,6 @@ from experiments.tournament.referee import Referee
 from experiments.tournament.settings import Settings
 from experiments.tournament.worker import dismiss
 
-_CONNECT_SECONDS = 10
-
 
 class Pool(Executor):
     """An executor that knows its size, and goes on after a worker has died."""
@@ -27,6 +25,9 @@ class Pool(Executor):
 
 def open_pool(settings: Settings, plan: Plan) -> Pool:
     if settings.cluster is not None:
+        require("cluster", "distributed")
+        from experiments.tournament.cluster import DaskPool
+
         return DaskPool(settings.cluster, plan)
     workers = min(settings.workers or _cores(), plan.deals)
     return ThisProcess(plan) if workers == 1 else LocalPool(workers, plan)
@@ -70,33 +71,6 @@ class LocalPool(Pool):
 
     def _start(self) -> Executor:
         return ProcessPoolExecutor(self._workers, self._context, _hold_on, (self._lifeline,))
-
-
-class DaskPool(Pool):
-    def __init__(self, address: str, plan: Plan) -> None:
-        require("cluster", "distributed")
-        import distributed
-
-        library: Any = distributed
-        try:
-            self._client = library.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise ValueError(f"no Dask scheduler answers at {address!r}: {error}") from None
-        self._executor: Executor = self._client.get_executor(pure=False)
-        self._plan, self.losses = plan, (distributed.KilledWorker,)
-
-    @property
-    def capacity(self) -> int:  # type: ignore[override]
-        """Workers may come and go."""
-        return 2 * max(1, sum(self._client.nthreads().values()))
-
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        return self._executor.submit(fn, *args, **kwargs)
-
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        with self._client, contextlib.suppress(OSError):
-            self._executor.shutdown(wait=False)
-            self._client.run(dismiss, self._plan.id, on_error="ignore")
 
 
 def _hold_on(lifeline: Any) -> None:

@@ -1,5 +1,6 @@
 """A tournament from start to finish."""
 
+import sys
 from pathlib import Path
 
 from experiments.terminal import progress_bar
@@ -58,18 +59,25 @@ def _find_anchor(settings: Settings, plan: Plan) -> str | None:
 
 
 def _play(plan: Plan, journal: Journal, pool: Pool, shown: bool) -> None:
+    def tell(news: str) -> None:
+        if shown:
+            print(news, file=sys.stderr)
+
     missing = journal.missing(plan.deals)
     played = plan.games - sum(map(len, missing)) * len(plan.seatings)
+    if played:
+        tell(f"The folder already holds {played:,} of the {plan.games:,} games.")
     warned_of: set[int] = set()
     with progress_bar(shown) as bar:
         task = bar.add_task(f"{plan.games:,} games", total=plan.games, completed=played)
-        for chunk in play_deals(plan, missing, pool):
-            journal.add(chunk)
-            bar.advance(task, len(chunk.moves))
-            for forfeit in chunk.first_forfeits:
-                if forfeit.bot not in warned_of and not bar.disable:
-                    warned_of.add(forfeit.bot)
-                    last_line = wording.traceback(forfeit).rpartition("\n")[2]
-                    bar.console.out(
-                        f"{wording.incident(plan, forfeit)}: {last_line:.200}", highlight=False
-                    )
+        try:
+            for chunk in play_deals(plan, missing, pool):
+                journal.add(chunk)
+                bar.advance(task, len(chunk.moves))
+                for forfeit in chunk.first_forfeits:
+                    if forfeit.bot not in warned_of:
+                        warned_of.add(forfeit.bot)
+                        tell(f"{wording.incident(plan, forfeit)}; the tournament goes on.")
+        except KeyboardInterrupt:
+            tell("The games so far are saved, and the same command goes on from them.")
+            raise
