@@ -65,7 +65,7 @@ def rating_intervals(wins: Array, seatings: Array, seed: int, resamples: int = R
 def coverage(world: World, trials: int, resamples: int = RESAMPLES) -> float:
     """The share of intervals that hold the true rating."""
     seatings = np.concatenate(choose_lineups(len(world.ratings), world.seats))
-    truth, random = world.ratings - np.mean(world.ratings), np.random.default_rng(trials)
+    truth, random = np.subtract(world.ratings, np.mean(world.ratings)), np.random.default_rng(0)
     covered = []
     for trial in range(trials):
         wins = simulate(world, seatings, random)

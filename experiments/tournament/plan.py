@@ -11,7 +11,7 @@ import numpy as np
 from cardtable.chance import Seed, derive
 from cardtable.game import find
 from cardtable.jit import Array
-from cardtable.options import Rules
+from cardtable.options import Rules, Whole
 from experiments.tournament.entrant import Entrant, Kind
 from experiments.tournament.lineups import Seating
 
@@ -90,6 +90,5 @@ class Plan:
         )
         lineups = tuple(tuple(map(tuple, lineup)) for lineup in fields["lineups"])
         rules = game.rules(**fields["options"])
-        return cls(
-            rules, entrants, lineups, fields["deals"], int(fields["seed"]), fields["move_seconds"]
-        )
+        deals = Whole(1)("deals", fields["deals"])
+        return cls(rules, entrants, lineups, deals, int(fields["seed"]), fields["move_seconds"])

@@ -1,6 +1,7 @@
 """What a user asks of a tournament."""
 
 import numbers
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -40,6 +41,8 @@ class Settings:
                 f"a tournament takes 2 to {MAX_BOTS} bots, not {len(self.bots)}; "
                 "a bot may be named twice"
             )
+        if self.out == "" or not isinstance(self.out, str | os.PathLike | None):
+            raise ValueError(f"out must be the path of a folder, not {self.out!r:.80}")
         Whole(1, MAX_DEALS)("deals", self.deals)
         Whole(0, MAX_SEED)("seed", self.seed)
         Whole(1, MAX_WORKERS, or_none=True)("workers", self.workers)

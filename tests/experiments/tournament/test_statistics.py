@@ -1,0 +1,116 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy
+
+import kabooenv
+from experiments.intervals import World, coverage, rating_intervals, simulate, widths
+from experiments.tournament import tally as tally_module
+from experiments.tournament import wording
+from experiments.tournament.chunk import Chunk
+from experiments.tournament.entrant import Entrant, Kind
+from experiments.tournament.lineups import choose_lineups
+from experiments.tournament.luce import fit_ratings
+from experiments.tournament.plan import Plan
+from experiments.tournament.results import rate
+from experiments.tournament.tally import Tally
+
+DUEL = np.array([[0, 1], [1, 0]])
+
+
+def results_of(names, seats, deals, wins, anchor=None):
+    """`wins(deal, bots)` says which seats win, given the name of the bot in each."""
+    entrants = tuple(Entrant(name, Kind.BUILT_IN, name) for name in names)
+    lineups = choose_lineups(len(names), seats)
+    plan = Plan(kabooenv.Rules(num_players=seats), entrants, lineups, deals, 0, 1.0)
+    chunk, seatings = Chunk.blank(plan, range(deals)), np.array(list(names))[plan.seatings]
+    chunk.winners[:] = [wins(deal, bots) for deal in range(deals) for bots in seatings]
+    tally = Tally(plan)
+    tally.add(chunk)
+    return rate(tally, Path(), anchor)
+
+
+def test_three_wins_in_four_are_191_elo():
+    (ratings,) = fit_ratings(DUEL, np.array([[[80.0, 20.0], [30.0, 70.0]]]))
+    assert ratings == pytest.approx([95.42, -95.42], abs=0.01)
+
+
+@pytest.mark.parametrize("seats", [2, 3, 8])
+def test_the_fit_finds_the_ratings_that_made_the_wins(seats):
+    truth = np.array([-1500, -100, 0, 400, 1200])
+    seatings = np.concatenate(choose_lineups(len(truth), seats))
+    strengths = 10 ** (truth[seatings] / 400)
+    wins = 1000 * strengths / strengths.sum(axis=1, keepdims=True)
+    assert fit_ratings(seatings, wins[None])[0] == pytest.approx(truth, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "world", [World((0, 100, 300), 2, 100, "bot"), World((0, 100, 300), 4, 50, "seat")]
+)
+def test_about_95_in_100_intervals_cover_the_truth(world):
+    # Resampling games, not deals, would cover too seldom in one world, and too often in the other.
+    assert 0.91 <= coverage(world, trials=120, resamples=200) <= 0.98
+
+
+def test_duplicate_deals_narrow_the_intervals_when_the_cards_decide():
+    wins = simulate(World((0, 50), 2, 1000, "seat"), DUEL, np.random.default_rng(0))
+    duplicate, independent = widths(wins, DUEL)
+    assert duplicate < 0.85 * independent
+
+
+def test_independent_games_get_jeffreys_interval():
+    wins = np.tile(np.eye(2), (200, 1, 1))
+    wins[:3, 0] = [0, 1]  # the first bot loses 3 games of 400
+    _, low, high = 2 * rating_intervals(wins, DUEL, seed=0)[0]
+    rates = scipy.stats.beta(397.5, 3.5).ppf([0.025, 0.975])
+    assert [low, high] == pytest.approx(400 * np.log10(rates / (1 - rates)), rel=0.03)
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_a_bot_that_wins_or_loses_every_game_has_a_finite_rating_and_an_open_interval(seats):
+    results = results_of("abc", seats, 50, lambda _, bots: bots == min(bots))
+    best, _, worst = results.standings
+
+    assert (best.bot, worst.bot) == ("a", "c")
+    for standing in results.standings:
+        assert -5000 < standing.rating.low < standing.rating.value < standing.rating.high < 5000
+    assert worst.win_rate.low == worst.win_rate.value == 0 < worst.win_rate.high
+    assert results.pairs["a", "c"].told_apart
+
+
+def test_bots_are_equal_if_the_seat_decides_and_the_results_say_so():
+    results = results_of("ab", 2, 100, lambda *_: [True, False])
+
+    assert [standing.win_rate.value for standing in results.standings] == [0.5, 0.5]
+    assert [seat.value for seat in results.win_rate_by_seat] == [1, 0]
+    assert wording.verdicts(results)[0].startswith("a and b cannot be told apart")
+
+
+def test_one_deal_tells_nothing_apart():
+    results = results_of("ab", 2, 1, lambda _, bots: bots == "a")
+    assert not results.pairs["a", "b"].told_apart
+    assert "only rough" in wording.verdicts(results)[-1]
+
+
+def test_more_seats_at_a_table_are_no_advantage():
+    results = results_of("ab", 3, 40, lambda *_: [True] * 3)
+    assert results.pairs["a", "b"].win_share.value == pytest.approx(0.5)
+    assert results.standings[0].win_rate.value == pytest.approx(1 / 3)
+    assert (results.standings[0].games, results.standings[0].seats) == (240, 360)
+    assert (results.standings[0].shared_wins, results.shared_games) == (360, 240)
+
+
+def test_the_table_of_pairs_shows_a_circle_that_ratings_cannot():
+    beats = {"rock": "scissors", "scissors": "paper", "paper": "rock"}
+    results = results_of(beats, 2, 40, lambda _, bots: [beats[bot] in bots for bot in bots])
+    assert [results.pairs[pair].win_share.value for pair in beats.items()] == [1, 1, 1]
+    assert [bot.rating.value for bot in results.standings] == pytest.approx([0] * 3, abs=1e-3)
+
+
+def test_an_anchor_has_no_uncertainty_and_deals_may_outnumber_blocks(monkeypatch):
+    monkeypatch.setattr(tally_module, "MAX_BLOCKS", 101)
+    results = results_of("ab", 2, 1000, lambda deal, bots: bots == "ab"[deal % 4 == 0], anchor="b")
+    a, b = results.standings
+    assert (a.win_rate.value, b.rating) == (0.75, (0, 0, 0))
+    assert a.rating.value == pytest.approx(191, abs=1)

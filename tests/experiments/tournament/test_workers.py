@@ -1,0 +1,152 @@
+"""However and wherever a tournament is played, its games.csv is the same."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from pathlib import Path
+
+import distributed
+import psutil
+import pytest
+
+from experiments.tournament import Settings, cluster
+from experiments.tournament.dispatch import play_deals
+from experiments.tournament.pools import Pool
+from experiments.tournament.run import make_plan
+from tests.experiments.tournament.runs import SHORT, run, user
+
+BOTS, DEALS = [user("slow_dice"), "random", "random"], 60
+ROOT = Path(__file__).parents[3]
+
+
+@pytest.fixture(scope="module")
+def on_one_worker(tmp_path_factory):
+    return (
+        run(tmp_path_factory.mktemp("one"), BOTS, deals=DEALS).folder / "games.csv"
+    ).read_bytes()
+
+
+@contextlib.contextmanager
+def command(folder):
+    """The tournament on two workers, once it has saved some games."""
+    arguments = f"tournament kaboo --players 2 --rule max_turns=4 --deals {DEALS} --workers 2"
+    with psutil.Popen(
+        [
+            sys.executable,
+            "-m",
+            "experiments.cli",
+            *arguments.split(),
+            f"--out={folder}",
+            "--bots",
+            *BOTS,
+        ],
+        cwd=ROOT,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        try:
+            wait_for_games(folder)
+            yield process
+        finally:
+            if process.poll() is None:
+                process.kill()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def wait_for_games(folder):
+    journal, pages_when_empty = folder / "journal.sqlite", 2
+    wait_until(lambda: journal.exists() and journal.stat().st_size > 4096 * pages_when_empty)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_worker_that_dies_costs_no_games(tmp_path, on_one_worker):
+    with command(tmp_path) as process:
+        workers = [child for child in process.children() if "spawn_main" in str(child.cmdline())]
+        assert len(workers) == 2
+        workers[0].kill()
+        assert process.communicate() == (None, "")
+        assert process.returncode == 0
+    assert (tmp_path / "games.csv").read_bytes() == on_one_worker
+
+
+@pytest.mark.parametrize("by_ctrl_c", [False, True], ids=["kill -9", "Ctrl-C"])
+def test_a_stopped_run_leaves_no_process_and_goes_on(tmp_path, on_one_worker, by_ctrl_c, capsys):
+    with command(tmp_path) as process:
+        family = process.children(recursive=True)
+        if by_ctrl_c:
+            os.killpg(process.pid, signal.SIGINT)
+            _, complaint = process.communicate()
+            assert process.returncode == 130
+            assert "The games so far are saved" in complaint
+            assert "Traceback" not in complaint
+        else:
+            process.kill()
+    wait_until(lambda: all(map(has_ended, family)))
+    assert not (tmp_path / "games.csv").exists()
+
+    run(tmp_path, BOTS, deals=DEALS)
+    assert "The folder already holds" in capsys.readouterr().err
+    assert (tmp_path / "games.csv").read_bytes() == on_one_worker
+
+
+def test_a_dask_cluster_plays_the_same_games_even_if_a_worker_dies(tmp_path, on_one_worker):
+    with (
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=2,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            worker_dashboard_address="127.0.0.1:0",
+        ) as dask,
+        ThreadPoolExecutor() as background,
+    ):
+        address = dask.scheduler_address
+        running = background.submit(run, tmp_path, BOTS, deals=DEALS, workers=None, cluster=address)
+        wait_for_games(tmp_path)
+        os.kill(dask.workers[0].pid, signal.SIGKILL)
+        running.result()
+        survivor = psutil.Process(dask.workers[1].pid)
+        wait_until(lambda: not survivor.children())
+    assert (tmp_path / "games.csv").read_bytes() == on_one_worker
+
+
+def test_an_address_with_no_scheduler_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{reserved.getsockname()[1]}"
+        with pytest.raises(ValueError, match=f"no Dask scheduler answers at '{address}'"):
+            run(tmp_path / "run", workers=None, cluster=address)
+    assert not (tmp_path / "run").exists()
+
+
+def test_workers_that_always_die_end_the_run():
+    class Doomed(Pool):
+        losses = (BrokenExecutor,)
+
+        def submit(self, *_):
+            future = Future()
+            future.set_exception(BrokenExecutor())
+            return future
+
+    with pytest.raises(ChildProcessError, match="workers died 5 times on the same deals"):
+        list(play_deals(make_plan(Settings(SHORT, ["random"] * 2)), [range(9)], Doomed()))
