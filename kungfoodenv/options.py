@@ -54,7 +54,9 @@ class DeckOption:
             value = read_deck(value)
         elif isinstance(value, dict) and isinstance(value.get("csv"), str):
             value = parse_deck(value["csv"], name)
-        elif not isinstance(value, Deck | None):
+        elif isinstance(value, Deck):  # one made in Python has not been checked
+            value = parse_deck(to_csv(value), name)
+        elif value is not None:
             raise ValueError(f"{name} must be {self}, not {value!r:.80}")
         return None if value == built_in_deck() else value
 

@@ -55,7 +55,7 @@ def first_turn(*hands, seed=0, **options):
 
 def deck(*rows):
     """The value of `deck_file` for a deck of these rows, in the columns of HEADER."""
-    return {"csv": "\n".join([f"{HEADER},name,origin", *(f"{row},," for row in rows)])}
+    return {"csv": "\n".join([HEADER, *rows])}
 
 
 def _largest_deck():
