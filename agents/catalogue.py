@@ -5,13 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from agents import uniform
+from agents import search, uniform
 from agents.bot import Bot
 from agents.compiled_bot import CompiledBot
 from agents.kits import part
 from agents.network import weights
 from agents.user_bot import UserBot, import_bot
-from cardtable.options import Rules
+from cardtable.options import Rules, Whole
 
 
 def _random(name: str, rules: Rules, seed: int | None) -> Bot:
@@ -23,6 +23,14 @@ def _heuristic(name: str, rules: Rules, seed: int | None) -> Bot:
     return CompiledBot(name, rules, seed, part(rules, "heuristic"), arguments=(styles,))
 
 
+def _search(name: str, rules: Rules, seed: int | None, simulations: int | None = None) -> Bot:
+    guide = part(rules, "guide")
+    aides = rules.game.engine, part(rules, "heuristic"), guide
+    budget = simulations or guide.SIMULATIONS[rules.num_players > 2]
+    arguments = part(rules, "style").STYLES, budget, guide.CAUTION
+    return CompiledBot(name, rules, seed, search, aides, arguments)
+
+
 def _network(name: str, rules: Rules, seed: int | None) -> Bot:
     layers = weights.read(weights_path(name, rules), rules).layers
     return weights.network_bot(name, rules, seed, layers)
@@ -32,7 +40,7 @@ def _network(name: str, rules: Rules, seed: int | None) -> Bot:
 _VERSIONS: dict[str, Callable[..., Bot]] = {
     "random-v0": _random,
     "heuristic-v0": _heuristic,
-    "ppo-v0": _network,
+    "search-v0": _search, "ppo-v0": _network,
 }
 _NEWEST = {version.rpartition("-")[0]: version for version in _VERSIONS}
 
@@ -62,6 +70,11 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
     version = _NEWEST.get(name, name)
     if version in _VERSIONS:
         return _VERSIONS[version](version, rules, seed)
+    stem, _, budget = name.partition("@")
+    if _VERSIONS.get(version := _NEWEST.get(stem, stem)) is _search:
+        given = int(budget) if budget.isdecimal() and len(budget) < 20 else budget
+        simulations = Whole(1, 10**7)(f"the simulations of {stem}", given)
+        return _search(f"{version}@{simulations}", rules, seed, simulations)
     if name.endswith(".safetensors") or os.path.isfile(name):
         return _network(name, rules, seed)
     if ":" in name:

@@ -1,0 +1,110 @@
+"""What the search needs to know about Kaboo."""
+
+import numpy as np
+
+from cardtable.chance import Seed, below, uniform
+from cardtable.jit import Array, Record, compiled, inlined, scratch
+from cardtable.seats import NOBODY, includes
+from cardtable.state import is_over, lead, win_share
+from kabooenv.cards import MAX_CARDS, VALUE
+from kabooenv.sampling import list_hidden, redeal, swap_faces
+from kabooenv.scoring import call_excess, score_reward
+from kabooenv.state import (
+    NO_CEILING,
+    NONE,
+    Action,
+    Question,
+    knows,
+    named_place,
+    owner,
+    rank_of,
+    top_discard,
+    value_of,
+)
+
+SIMULATIONS = (1200, 700)  # with two players, and with more
+CAUTION = 0.7
+
+SWEEPS = 8  # tries at a new face for each card that there is evidence about
+POINTS = 0.004  # of a win for each point of lead: it steadies the estimates, and breaks ties
+
+# The chance that a player keeps a drawn card, by 1 + its value.
+KEEPING = np.array([1.0, 1.0, 1.0, 0.95, 0.85, 0.6, 0.5, 0.45, 0.3, 0.3, 0.25, 0.25])
+ABOVE_CEILING = 0.3  # that they keep a card while they throw away a lower one
+OVERLOOKED = 0.1  # that they still hold a card whose rank they could have tapped just now
+
+
+@compiled
+def narrow(game: Record, setup: Record, mask: Array) -> None:
+    """Leaves out the actions that are not worth a simulation."""
+    mask[Action.COUNTER] &= setup.callers_only
+    is_tap = game.question in (Question.TAP, Question.TAP_AGAIN)
+    is_peek = game.question in (Question.PEEK_OWN, Question.PEEK_OTHER)
+    for action in range(Action.SLOT.value, len(mask) if is_tap or is_peek else 0):
+        if mask[action]:
+            card = game.slots[named_place(game, setup, action)]
+            mask[action] = is_worth_a_tap(game, card) if is_tap else not knows(game, game.asked, card)
+    if is_peek:
+        mask[Action.PASS] = 0
+
+
+@inlined
+def is_worth_a_tap(game: Record, card: int) -> bool:
+    if knows(game, game.asked, card):
+        return rank_of(game, card) == rank_of(game, top_discard(game))
+    return game.caller != NOBODY
+
+
+@compiled
+def imagine(game: Record, setup: Record, seat: int, seed: Seed) -> None:
+    """A redeal, then Metropolis swaps that make it fit how the others have played."""
+    redeal(game, setup, seat, seed)
+    hidden, telling = scratch(MAX_CARDS, np.int64), scratch(MAX_CARDS, np.int8)
+    count = list_hidden(game, setup, seat, hidden)
+    for card in game.slots[: setup.places]:
+        if card != NONE and not knows(game, seat, card):
+            telling[card] = game.seen[card] != 0
+    for _ in range(SWEEPS):
+        for card in hidden[:count]:
+            if telling[card]:
+                try_swap(game, setup, telling, card, hidden[below(game, count)])
+
+
+@inlined
+def try_swap(game: Record, setup: Record, telling: Array, one: int, other: int) -> None:
+    if game.shuffle_of[one] != game.shuffle_of[other]:
+        return
+    before = plausibility(game, telling, one) * plausibility(game, telling, other)
+    swap_faces(game, one, other)
+    after = plausibility(game, telling, one) * plausibility(game, telling, other)
+    touches_call = game.called_with[one] or game.called_with[other]
+    if uniform(game) * before >= after or (touches_call and call_excess(game, setup) > 0):
+        swap_faces(game, one, other)
+
+
+@inlined
+def plausibility(game: Record, telling: Array, card: int) -> float:
+    """How likely the play so far is, if the card has the face that it now has."""
+    if not telling[card]:
+        return 1.0
+    value = value_of(game, card)
+    chance = KEEPING[value + 1] if game.kept[card] else 1.0
+    chance *= ABOVE_CEILING if value > game.ceiling[card] else 1.0
+    if game.question < Question.PEEK_OWN and game.discard_size > 0 and value >= 0:
+        chance *= OVERLOOKED if rank_of(game, card) == rank_of(game, top_discard(game)) else 1.0
+    return chance
+
+
+@inlined
+def is_horizon(world: Record, setup: Record, start: Record) -> bool:
+    """The next round is a new deal, so nothing in it depends on this choice."""
+    return world.scored
+
+
+@inlined
+def appraise(world: Record, setup: Record, seat: int) -> float:
+    if not world.scored:
+        return 0.0
+    if setup.score_reward or not is_over(world):
+        return score_reward(world, setup, seat)
+    return win_share(world, seat) - POINTS * max(-40.0, min(40.0, lead(world.scores, setup, seat)))

@@ -1,0 +1,34 @@
+"""What the search needs to know about Kung Food."""
+
+from agents.kungfood.outlook import win_chance
+from cardtable.chance import Seed
+from cardtable.jit import Array, Record, compiled, inlined
+from cardtable.state import is_over, win_share
+from kungfoodenv.sampling import redeal
+from kungfoodenv.state import Question
+
+SIMULATIONS = (1000, 800)  # with two players, and with more
+CAUTION = 0.5
+TURNS = 1  # that a rollout plays to their end
+
+
+@compiled
+def narrow(game: Record, setup: Record, mask: Array) -> None:
+    """A wrong call is not worth a simulation."""
+    if game.question == Question.SAY:
+        mask[:] = 0
+
+
+@inlined
+def imagine(game: Record, setup: Record, seat: int, seed: Seed) -> None:
+    redeal(game, setup, seat, seed)
+
+
+@inlined
+def is_horizon(world: Record, setup: Record, start: Record) -> bool:
+    return world.question == Question.TURN and world.turn >= start.turn + TURNS
+
+
+@inlined
+def appraise(world: Record, setup: Record, seat: int) -> float:
+    return win_share(world, seat) if is_over(world) else win_chance(world, setup, seat)
