@@ -40,7 +40,8 @@ def _network(name: str, rules: Rules, seed: int | None) -> Bot:
 _VERSIONS: dict[str, Callable[..., Bot]] = {
     "random-v0": _random,
     "heuristic-v0": _heuristic,
-    "search-v0": _search, "ppo-v0": _network,
+    "search-v0": _search,
+    "ppo-v0": _network,
 }
 _NEWEST = {version.rpartition("-")[0]: version for version in _VERSIONS}
 

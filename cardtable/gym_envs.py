@@ -28,7 +28,7 @@ def check_render_mode(render_mode: str | None) -> str | None:
 def render_game(learners: Learners, row: int, render_mode: str | None) -> Any:
     """One game, as its learner knows it."""
     game = learners.rules.game.env.resume(learners.states.select(row), 0)
-    game.render_mode = render_mode
+    game.render_mode, game.render_view = render_mode, game.possible_agents[learners.seats[row]]
     return game.render()
 
 

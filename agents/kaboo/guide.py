@@ -4,19 +4,17 @@ import numpy as np
 
 from cardtable.chance import Seed, below, uniform
 from cardtable.jit import Array, Record, compiled, inlined, scratch
-from cardtable.seats import NOBODY, includes
+from cardtable.seats import NOBODY
 from cardtable.state import is_over, lead, win_share
-from kabooenv.cards import MAX_CARDS, VALUE
+from kabooenv.cards import MAX_CARDS
 from kabooenv.sampling import list_hidden, redeal, swap_faces
 from kabooenv.scoring import call_excess, score_reward
 from kabooenv.state import (
-    NO_CEILING,
     NONE,
     Action,
     Question,
     knows,
     named_place,
-    owner,
     rank_of,
     top_discard,
     value_of,
@@ -43,7 +41,9 @@ def narrow(game: Record, setup: Record, mask: Array) -> None:
     for action in range(Action.SLOT.value, len(mask) if is_tap or is_peek else 0):
         if mask[action]:
             card = game.slots[named_place(game, setup, action)]
-            mask[action] = is_worth_a_tap(game, card) if is_tap else not knows(game, game.asked, card)
+            mask[action] = (
+                is_worth_a_tap(game, card) if is_tap else not knows(game, game.asked, card)
+            )
     if is_peek:
         mask[Action.PASS] = 0
 

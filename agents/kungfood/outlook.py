@@ -50,7 +50,11 @@ def describe(game: Record, setup: Record, seat: int, traits: Array) -> None:
     hand = min(starts, 1), min(starts, 2), min(starts, 4), np.sqrt(attacks), damage / 10, variety
     guard = np.sqrt(blocks), blocks, np.sqrt(interrupts), draws / 5, gifts / 5
     threat = min(1.5, damage / max(1, least if ahead > 0 else most)) * fights
-    put_row(traits, 0, (*standing, *ending, *hand, *guard, moves, moves * fights, threat, moves * threat))
+    put_row(
+        traits,
+        0,
+        (*standing, *ending, *hand, *guard, moves, moves * fights, threat, moves * threat),
+    )
 
 
 @compiled

@@ -12,6 +12,23 @@ from experiments.games import NAMES, rules_for
 _WORDS = {"true": True, "false": False, "none": None}
 
 
+class WithLists(click.Command):
+    """Reads `--bots A B` as `--bots A --bots B`, for every option that may be repeated."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        lists = {flag for param in self.params if param.multiple for flag in param.opts}
+        spelled_out: list[str] = []
+        listing = None
+        for arg in args:
+            if arg.startswith("-") or arg in NAMES:
+                flag = arg.partition("=")[0]
+                listing = flag if flag in lists else None
+            elif listing and spelled_out[-1] != listing:
+                spelled_out.append(listing)
+            spelled_out.append(arg)
+        return super().parse_args(ctx, spelled_out)
+
+
 def plays_a_game(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds GAME, --players and --rule, and passes the `rules` that they make."""
 

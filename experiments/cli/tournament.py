@@ -4,27 +4,11 @@ from typing import Any
 
 import click
 
-from experiments.cli._options import example, plays_a_game, seed_option
-from experiments.games import NAMES
-
-
-class _WithListOfBots(click.Command):
-    """Reads `--bots A B C` as `--bots A --bots B --bots C`, since click has no such option."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        spelled_out: list[str] = []
-        listing = False
-        for arg in args:
-            if arg.startswith("-") or arg in NAMES:
-                listing = arg.partition("=")[0] == "--bots"
-            elif listing and spelled_out[-1] != "--bots":
-                spelled_out.append("--bots")
-            spelled_out.append(arg)
-        return super().parse_args(ctx, spelled_out)
+from experiments.cli._options import WithLists, example, plays_a_game, seed_option
 
 
 @click.command(
-    cls=_WithListOfBots,
+    cls=WithLists,
     epilog=example(
         "cardtable tournament kaboo --players 2 --bots my_bot:MyBot heuristic random \\",
         "    --deals 2000 --out runs/first",

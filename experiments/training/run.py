@@ -36,21 +36,31 @@ class Trained(NamedTuple):
     steps_a_second: float
     share_in_games: float  # of the time spent learning
 
+    def summary(self) -> list[str]:
+        speed = (
+            f"{self.steps_a_second:,.0f} decisions a second; "
+            f"games and opponents took {self.share_in_games:.0%} of the time"
+        )
+        files = [f"weights: {self.weights}", f"curve: {self.weights.with_name('curve.png')}"]
+        return [speed, *files] if self.steps_a_second else files
 
-def train(settings: Training, say: Callable[[str], None] = lambda _: None) -> Trained:
+
+def train(
+    settings: Training, say: Callable[[str], None] = lambda _: None, bar: bool = True
+) -> Trained:
     """Trains in `settings.out`, going on from its checkpoint if it has one."""
     run = _Run(settings)
     if run.steps:
         say(f"going on from step {run.steps:,}")
-    with progress_bar() as bar, _torch_threads(settings.threads), run.logging():
-        task = bar.add_task(f"training {settings.rules.game.title}", total=settings.steps)
+    with progress_bar(bar) as progress, _torch_threads(settings.threads), run.logging():
+        task = progress.add_task(f"training {settings.rules.game.title}", total=settings.steps)
         try:
             if not run.curve:
                 say(run.measure())
             while run.steps < settings.steps:
                 marks = run.steps * settings.checkpoints // settings.steps
                 run.learn()
-                bar.update(task, completed=run.steps)
+                progress.update(task, completed=run.steps)
                 if run.steps * settings.checkpoints // settings.steps > marks:
                     say(run.measure())
                 elif time.monotonic() - run.saved_at > SAVE_SECONDS:

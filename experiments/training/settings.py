@@ -29,12 +29,12 @@ class Training:
     yardstick: str = "heuristic"  # the learning curve is the win rate against this
     start_from: str | None = None  # a weights file, or "ppo"
     seed: int = 0
-    games: int = 1024  # played side by side
-    rollout: int = 32  # steps of each game between updates
+    games: int = 2048  # played side by side
+    rollout: int = 16  # steps of each game between updates
     minibatch: int = 2048
     epochs: int = 2
-    learning_rate: float = 2e-3  # at the start; both fall in a straight line to a twentieth
-    entropy: float = 0.03
+    learning_rate: float = 1.5e-3  # at the start; both fall in a straight line to a twentieth
+    entropy: float = 0.04
     gae_lambda: float = 0.9
     device: str = "cpu"
     threads: int = 1

@@ -1,0 +1,77 @@
+"""Other libraries as contenders, each used as its documentation recommends."""
+
+import os
+import random
+import warnings
+from typing import Any
+
+import numpy as np
+
+from experiments.bench.ours import agent_loop
+from experiments.bench.timing import Contender
+
+PGX = "Pgx leduc_holdem, 4,096 games"
+OPEN_SPIEL = "OpenSpiel gin_rummy"
+PETTINGZOO = "PettingZoo leduc_holdem_v4"
+_PGX_GAMES, _PGX_STEPS = 4096, 16
+
+
+def pgx_leduc() -> Contender:
+    """Under jit and vmap, with auto-reset. The choice of actions is inside the jit too."""
+    os.environ.setdefault("JAX_PLATFORMS", "cpu")
+    import jax
+    import pgx
+    from pgx.experimental import act_randomly, auto_reset
+
+    env = pgx.make("leduc_holdem")
+    step_all = jax.vmap(auto_reset(env.step, env.init))
+
+    @jax.jit
+    def step(state: Any, key: Any, games: Any) -> tuple[Any, Any, Any]:
+        key, for_actions, for_games = jax.random.split(key, 3)
+        actions = act_randomly(for_actions, state.legal_action_mask)
+        state = step_all(state, actions, jax.random.split(for_games, _PGX_GAMES))
+        return state, key, games + state.terminated.sum()
+
+    key = jax.random.PRNGKey(0)
+    state = jax.jit(jax.vmap(env.init))(jax.random.split(key, _PGX_GAMES))
+
+    def play() -> tuple[int, int]:
+        nonlocal state, key
+        games = np.int32(0)
+        for _ in range(_PGX_STEPS):  # dispatched ahead; only the last is waited for
+            state, key, games = step(state, key, games)
+        return _PGX_GAMES * _PGX_STEPS, int(games)
+
+    play()
+    return Contender(PGX, state.observation[0].nbytes, play)
+
+
+def open_spiel_gin_rummy() -> Contender:
+    """Chance moves are played, but do not count as steps."""
+    import pyspiel
+
+    game, dice = pyspiel.load_game("gin_rummy"), random.Random(0)
+
+    def play() -> tuple[int, int]:
+        state, steps = game.new_initial_state(), 0
+        while not state.is_terminal():
+            if state.is_chance_node():
+                state.apply_action(dice.choices(*zip(*state.chance_outcomes(), strict=True))[0])
+            else:
+                state.observation_tensor()
+                state.apply_action(dice.choice(state.legal_actions()))
+                steps += 1
+        return steps, 1
+
+    return Contender(OPEN_SPIEL, 4 * game.observation_tensor_size(), play)
+
+
+def pettingzoo_leduc() -> Contender:
+    with warnings.catch_warnings(action="ignore"):
+        from pettingzoo.classic import leduc_holdem_v4
+
+    return agent_loop(PETTINGZOO, leduc_holdem_v4.env)
+
+
+PEERS = {PGX: pgx_leduc, OPEN_SPIEL: open_spiel_gin_rummy, PETTINGZOO: pettingzoo_leduc}

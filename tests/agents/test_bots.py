@@ -1,0 +1,171 @@
+"""What holds for all bots: loading, legal play, repeatability and strength."""
+
+import itertools
+import pickle
+import zlib
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import agents
+import kabooenv
+import kungfoodenv
+from agents.kits import part
+from agents.match import win_rate
+from cardtable.batch import Batch
+from tests.playing import SEEDS, any_options, dealt
+
+QUICK = ["random", "heuristic", "search@8", "ppo"]
+
+
+def first_legal(seat):
+    return seat.legal_actions[0]
+
+
+class Counter:
+    def __init__(self):
+        self.calls = 0
+
+    def act(self, seat):
+        self.calls += 1
+        return seat.legal_actions[self.calls % len(seat.legal_actions)]
+
+
+@pytest.mark.parametrize("name", QUICK)
+@given(data=st.data(), seed=SEEDS)
+def test_plays_legally_under_any_options(game, name, data, seed):
+    options = data.draw(any_options(game))
+    if name == "ppo":
+        for learnt in part(game.rules(), "features").LEARNT_OPTIONS:
+            options.pop(learnt, None)
+    batch = Batch(game.rules(**options), 4, seed)
+    bot = agents.load(name, batch.rules, seed)
+    for step in range(120):
+        actions = bot.act_batch(batch)
+        assert batch.action_mask[range(4), actions].all()
+        # Random moves lead to positions that good play never reaches.
+        batch.step(actions if step % 4 else batch.random_actions())
+
+
+@pytest.mark.parametrize("name", ["heuristic", "search@8"])
+@pytest.mark.parametrize("players", [2, 3])
+def test_plays_any_deck(name, players):
+    rng = np.random.default_rng(players)
+    triggers = itertools.cycle(["start", "attack", "block", "interrupt", "blocked", "rescued"])
+    types = ["start", "interrupt", "path"] * 6 + ["attack"] * 50 + ["block"] * 32
+    sounds = [f"S{at}" for at in range(40)]
+    rows = ["id,type,sound,count,value,resolve,opportunity,compatible,trigger"]
+    for at, kind in enumerate(types):
+        listed = " ".join(rng.choice(sounds, 15, replace=False)) * (kind in ("attack", "block"))
+        numbers = ",".join(map(str, rng.integers(-6, 15, 3)))
+        sound, trigger = ("", next(triggers)) if kind == "path" else (sounds[at % 40], "")
+        rows.append(f"c{at},{kind},{sound},2,{numbers},{listed},{trigger}")
+    deck = {"csv": "\n".join(rows)}
+    batch = kungfoodenv.batch(8, 0, num_players=players, deck_file=deck, hand_limit=50)
+    bot, ended = agents.load(name, batch.rules), 0
+    for _ in range(400):
+        batch.step(bot.act_batch(batch))
+        ended += batch.done.sum()
+    assert ended > 0
+
+
+@pytest.mark.parametrize("name", ["heuristic", "ppo"])
+def test_a_seat_and_the_batch_get_the_same_choice(game, name):
+    env = dealt(game, 3, num_players=3)
+    bot, everyone = agents.load(name, env.rules), np.array([255], np.uint8)
+    while env.outcome is None and len(env.history) < 300:
+        action = bot.act(env.seat(env.agent_selection))
+        assert action == bot.decide(env.states, everyone, np.zeros(1, np.uint64))[0]
+        env.step(action)
+
+
+def fingerprint(name, rules):
+    batch, bot = Batch(rules, 16, 1), agents.load(name, rules, seed=2)
+    played = 0
+    for _ in range(150):
+        actions = bot.act_batch(batch)
+        played = zlib.crc32(actions.astype("<i8").tobytes(), played)
+        batch.step(actions)
+    return played
+
+
+# Published figures rest on these. A bot that plays otherwise needs a new version.
+FINGERPRINTS = {}
+
+
+@pytest.mark.parametrize("name", ["random-v0", "heuristic-v0", "search-v0@16", "ppo-v0"])
+def test_a_version_plays_the_same_for_ever(game, name):
+    played = [fingerprint(name, game.rules(num_players=players)) for players in (2, 4)]
+    assert played == FINGERPRINTS[game.name, name]
+
+
+@pytest.mark.parametrize(
+    ("stronger", "weaker", "deals"),
+    [("heuristic", "random", 100), ("search@200", "heuristic", 500), ("ppo", "heuristic", 2000)],
+)
+def test_each_bot_beats_the_one_below(game, stronger, weaker, deals):
+    rules = game.rules(num_players=2)
+    rate = win_rate(agents.load(stronger, rules), agents.load(weaker, rules), deals, seed=0)
+    assert rate.mean - rate.margin > (0.85 if weaker == "random" else 0.5)
+
+
+def test_equal_bots_share_duplicate_deals_equally(game):
+    bot = agents.load("heuristic", game.rules(num_players=3))
+    rate = win_rate(bot, bot, 20, seed=0)
+    assert (rate.mean, rate.margin, rate.games) == pytest.approx((1 / 3, 0, 60))
+
+
+def test_a_bare_name_is_the_newest_version():
+    names = [agents.load(name, kabooenv.Rules()).name for name in (*agents.BUILT_IN, "search@50")]
+    assert names == ["random-v0", "heuristic-v0", "search-v0", "ppo-v0", "search-v0@50"]
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_a_pickled_bot_goes_on_alike(game, name):
+    batch = game.make_batch(8, 0)
+    bot = agents.load(name, batch.rules, seed=5)
+    twin = pickle.loads(pickle.dumps(bot))
+    assert bot.act_batch(batch).tolist() == twin.act_batch(batch).tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("heuristc", "no bot 'heuristc'.*heuristic"),
+        ("heuristic-v9", "no bot 'heuristic-v9'"),
+        ("search@0", "simulations of search.*not 0"),
+        ("search@many", "simulations of search.*'many'"),
+        ("nowhere.safetensors", "nowhere.safetensors: there is no such file"),
+        ("no_such_module:Bot", "importing 'no_such_module' failed"),
+        ("math:Bot", "'math' has no 'Bot'"),
+        ("math:pi", "must be a class with act"),
+        ("collections:Counter", "must be a class with act"),
+    ],
+)
+def test_a_bad_name_is_refused(name, message):
+    with pytest.raises(ValueError, match=message):
+        agents.load(name, kabooenv.Rules())
+
+
+def test_a_bot_refuses_other_rules_and_a_seat_that_is_not_asked():
+    env = dealt(kabooenv.GAME)
+    with pytest.raises(ValueError, match="player_1 is not being asked"):
+        agents.load("heuristic", env.rules).act(env.seat("player_1"))
+    with pytest.raises(ValueError, match="cannot play"):
+        agents.load("heuristic", kungfoodenv.Rules()).act(env.seat("player_0"))
+
+
+def test_a_users_function_or_class_plays(game):
+    env = dealt(game)
+    seat = env.seat("player_0")
+    assert agents.load(first_legal, env.rules).act(seat) == seat.legal_actions[0]
+    counter, legal = agents.load(Counter, env.rules), seat.legal_actions
+    assert [counter.act(seat), counter.act(seat)] == [legal[1 % len(legal)], legal[2 % len(legal)]]
+
+
+def test_a_users_illegal_action_is_named():
+    env = dealt(kabooenv.GAME)
+    with pytest.raises(ValueError, match=r"bot '<lambda>': swap \(6\) is not legal"):
+        agents.load(lambda seat: 6, env.rules).act(env.seat("player_0"))

@@ -1,0 +1,88 @@
+"""The heuristics, in positions where a practised player has no doubt."""
+
+import numpy as np
+
+import agents
+from agents.kaboo import guide
+from cardtable.jit import kernel
+from kabooenv.cards import VALUE
+from tests.kabooenv.table import Kaboo
+from tests.kungfoodenv.table import first_turn
+
+
+def choice(table, bot="heuristic"):
+    env = table.env
+    return env.action_names[agents.load(bot, env.rules).act(env.seat(env.agent_selection))]
+
+
+class TestKaboo:
+    def test_keeps_a_red_king(self):
+        table = Kaboo("5S 6S 9S AS", "2H 3H 4H 5H", pile="KH").play("draw")
+        assert choice(table) in ("slot:0:0", "slot:0:1", "slot:0:2")
+
+    def test_looks_at_a_card_that_it_has_not_seen(self):
+        table = Kaboo("5S 6S AH AS", "2H 3H 4H 5H", pile="7D").play("draw discard")
+        assert choice(table) in ("slot:0:0", "slot:0:1")
+
+    def test_taps_a_match_that_it_knows_and_no_other(self):
+        table = Kaboo("2S 3S 4S 5S", "6C 3H 6H 9H", pile="6D").play("draw discard")
+        assert choice(table) == "slot:0:2"
+        assert choice(table.play("slot:0:2")) == "pass"
+
+    def test_taps_anothers_card_and_gives_a_bad_one(self):
+        table = Kaboo("2S 3S AS TS", "5H 3H 4H 6H", pile="9D 5D")
+        table.play("draw discard slot:1:0 pass pass, draw discard")
+        assert choice(table) == "slot:1:0"
+        assert choice(table.play("slot:1:0")) in ("slot:0:0", "slot:0:1", "slot:0:3")
+
+    def test_calls_on_a_low_hand(self):
+        table = Kaboo("5S 6S AH KH", "TH JH 9H 8H", pile="AD 4C KD 4D")
+        table.play("draw slot:0:0 pass pass").idle().play("draw slot:0:1 pass pass").idle()
+        assert choice(table) == "kaboo"
+
+
+class TestKungFood:
+    def test_chains_to_a_knockout(self):
+        hand = "woo-1 lunge-punch short-fist noodle-whip"
+        table = first_turn(hand, "dinner-gong", starting_ki=11)
+        assert choice(table) == "target:1"
+        table.play("target:1 woo-1 lunge-punch pass")
+        assert choice(table) == "card:short-fist"
+        assert choice(table.play("short-fist pass")) == "pass"
+
+    def test_blocks_a_knockout(self):
+        table = first_turn("woo-1 lunge-punch", "pot-lid", starting_ki=8)
+        assert choice(table.play("target:1 woo-1 lunge-punch")) == "card:pot-lid"
+
+    def test_plays_a_path_card_first(self):
+        table = first_turn("woo-1 lunge-punch fortitude", "pot-lid")
+        assert choice(table.play("target:1")) == "card:fortitude"
+
+    def test_interrupts_a_knockout_only_if_another_would_win_by_it(self):
+        hands = "woo-1 lunge-punch fortitude", "short-fist", "dinner-gong"
+        table = first_turn(*hands, starting_ki=8).play("target:1 fortitude woo-1 pass lunge-punch")
+        assert choice(table) == "card:dinner-gong"
+        table = first_turn(*hands, starting_ki=8).play("target:1 woo-1 pass lunge-punch")
+        assert choice(table) == "pass"
+
+    def test_rests_on_a_card_that_two_players_cannot_use(self):
+        table = first_turn("woo-1 lunge-punch pot-lid dinner-gong justice", "short-fist")
+        assert choice(table.play("pass")) == "card:dinner-gong"
+
+    def test_says_the_right_sound(self):
+        table = first_turn("woo-1 lunge-punch", "pot-lid", explicit_calls=True)
+        assert choice(table.play("target:1 woo-1 lunge-punch")) == "say:Cho"
+
+
+def test_the_search_takes_a_kept_card_for_a_low_one():
+    @kernel(guide)
+    def imagine(games, setups):
+        for row in range(len(games)):
+            guide.imagine(games[row], setups[0], 1, np.uint64(row))
+
+    table = Kaboo("5S 6S 4H AS", "2H 3H 9H 5H", pile="TD").play("draw slot:0:2 pass pass")
+    worlds = table.seat(1).sample_worlds(2000, seed=0).states
+    kept = worlds.games["slots"][0, 2]
+    assert VALUE[worlds.games["face"][:, kept]].mean() > 5.5
+    imagine(worlds.games, worlds.rules.setup)
+    assert VALUE[worlds.games["face"][:, kept]].mean() < 3.5

@@ -1,0 +1,101 @@
+"""`cardtable train` and `cardtable exploit`."""
+
+import csv
+import json
+import shlex
+
+import pytest
+
+import agents
+import kabooenv
+from agents.match import win_rate
+from agents.network import weights
+from experiments.cli import main
+from experiments.exploit import Exploit, exploit
+from experiments.training.run import train
+from experiments.training.settings import Training
+
+RULES = kabooenv.Rules(num_players=2)
+TINY = {"games": 32, "rollout": 8, "minibatch": 128, "curve_games": 16, "checkpoints": 4}
+QUICK = {"games": 256, "minibatch": 512, "curve_games": 400, "checkpoints": 2}
+
+
+def test_a_short_run_learns(game, tmp_path):
+    rules = game.rules(num_players=2)
+    trained = train(Training(rules, tmp_path, 80_000, **QUICK))
+    assert trained.curve[-1].win_rate > trained.curve[0].win_rate + 0.1
+    bots = (agents.load(bot, rules) for bot in (trained.weights, "random"))
+    assert win_rate(*bots, deals=200, seed=0).mean > 0.8
+    with (tmp_path / "curve.csv").open() as file:
+        assert [int(row["steps"]) for row in csv.DictReader(file)] == [0, 40_960, 81_920]
+    assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
+    assert list((tmp_path / "tensorboard").glob("events.out.tfevents.*"))
+
+
+def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path):
+    def stop_half_way(line):
+        if line.startswith("step") and "512" in line:
+            raise KeyboardInterrupt
+
+    settings, said = Training(RULES, tmp_path, 1024, tables=(2, 5), **TINY), []
+    with pytest.raises(KeyboardInterrupt):
+        train(settings, stop_half_way)
+    half_way = weights.read(tmp_path / "weights.safetensors", RULES)
+    trained = train(settings, said.append)
+    assert said[0] == "going on from step 512"
+    assert [point.steps for point in trained.curve if point.players == 5] == [
+        0,
+        256,
+        512,
+        768,
+        1024,
+    ]
+    change = weights.read(trained.weights, RULES).layers["core"] - half_way.layers["core"]
+    assert 0 < abs(change).max() < 0.02
+
+
+def test_the_recorded_command_makes_the_same_network(tmp_path, monkeypatch):
+    rules = kabooenv.Rules(pairs=True)
+    first = weights.read(train(Training(rules, tmp_path / "a" / "run", 512, **TINY)).weights, rules)
+    monkeypatch.chdir(tmp_path)
+    assert main(shlex.split(first.command)[1:]) == 0
+    again = weights.read(tmp_path / "run" / "weights.safetensors", rules)
+    assert again.layers.tobytes() == first.layers.tobytes()
+
+
+def test_a_folder_with_another_run_is_left_alone(tmp_path):
+    train(Training(RULES, tmp_path, 256, **TINY))
+    before = (tmp_path / "weights.safetensors").read_bytes()
+    with pytest.raises(ValueError, match="holds another run, with seed=0"):
+        train(Training(RULES, tmp_path, 256, seed=1, **TINY))
+    (tmp_path / "checkpoint.safetensors").unlink()
+    with pytest.raises(ValueError, match="but no checkpoint"):
+        train(Training(RULES, tmp_path, 256, **TINY))
+    assert (tmp_path / "weights.safetensors").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        ("--steps 0", "steps"),
+        ("--opponents self nobody", "nobody"),
+        ("--tables 2 9", "tables"),
+        ("--device abacus", "abacus"),
+        ("--entropy nan", "entropy"),
+        ("--start-from gone.safetensors", "gone.safetensors"),
+        ("--rule jokers=3", "jokers"),
+    ],
+)
+def test_a_mistake_is_one_line_and_writes_nothing(tmp_path, capsys, flags, named):
+    assert main(["train", "kaboo", "--out", str(tmp_path / "run"), *flags.split()]) != 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert named in line
+    assert not (tmp_path / "run").exists()
+
+
+def test_exploit_finds_the_hole_in_a_weak_bot(tmp_path):
+    training = Training(RULES, tmp_path, 40_000, **QUICK)
+    rate = exploit(Exploit("random", training, test_games=400))
+    assert rate.mean - rate.margin > 0.8
+    stored = json.loads((tmp_path / "exploit.json").read_text())
+    assert (stored["bot"], stored["games"], stored["win_rate"]) == ("random-v0", 400, rate.mean)
