@@ -88,7 +88,7 @@ def offsets_record(pieces: Sequence[Piece]) -> np.dtype[Any]:
 
 
 @inlined
-def put_row(out: Array, at: int, values: tuple[int, ...]) -> None:
+def put_row(out: Array, at: int, values: tuple[float, ...]) -> None:
     """Writes entries side by side. All are read before any is written, which is much faster."""
     for column in range(len(values)):
         out[np.uintp(at + column)] = values[column]

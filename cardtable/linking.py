@@ -36,7 +36,7 @@ def register(function: Any, **options: Any) -> None:
 
     class Call(AbstractTemplate):
         key = function
-        metadata = {}  # noqa: RUF012
+        metadata: dict[str, str] = {}  # noqa: RUF012
 
         def generic(self, args: Any, keywords: Any) -> Any:
             parameters = inspect.signature(function)
@@ -52,8 +52,9 @@ def register(function: Any, **options: Any) -> None:
 def _widened(kind: Any) -> Any:
     """Every integer argument but a seed becomes an int64, and a tuple of numbers gets one type."""
     kind = types.unliteral(kind)
-    if isinstance(kind, types.BaseTuple) and all(isinstance(item, _NUMBERS) for item in kind):
-        has_fractions = any(isinstance(item, types.Float) for item in kind)
+    items: Any = kind if isinstance(kind, types.BaseTuple) else ()
+    if items and all(isinstance(item, _NUMBERS) for item in items):
+        has_fractions = any(isinstance(item, types.Float) for item in items)
         return types.UniTuple(types.float64 if has_fractions else types.int64, len(kind))
     return types.int64 if isinstance(kind, _INTEGERS) and kind != types.uint64 else kind
 

@@ -25,7 +25,8 @@ def positions(players: int, games: int, seed: int = 0) -> tuple[Array, Array]:
     """The traits of each seat at the start of some turns, and who went on to win."""
     batch, rng = kungfoodenv.batch(1024, seed, num_players=players), np.random.default_rng(seed)
     bot, states = agents.load("heuristic", batch.rules), batch.states
-    traits, deals, shares = [], [], {}
+    traits, deals = [], []
+    shares: dict[int, Array] = {}
     while len(shares) < games:
         sampled = rng.random(len(batch)) < POSITIONS_A_GAME / (15 * players)
         rows = np.flatnonzero((states.games["question"] == Question.TURN) & sampled)

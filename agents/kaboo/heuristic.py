@@ -1,7 +1,5 @@
 """Kaboo's `heuristic`: plays each question for the best gain in costs. See `judgement`."""
 
-import numpy as np
-
 from agents.kaboo.effects import NO_GAIN, best_peek, best_swap, effect_gain, swap_gain
 from agents.kaboo.judgement import (
     MIND,
@@ -61,7 +59,7 @@ def choose(game: Record, setup: Record, dice: Record, styles: Array) -> int:
 def knows_a_match(game: Record, setup: Record) -> bool:
     rank, me, found = rank_of(game, top_discard(game)), game.asked, False
     for slot in game.slots[: setup.places]:
-        card = np.uintp(max(slot, 0))
+        card = max(slot, 0)
         found |= (slot != NONE) & knows(game, me, card) & (rank_of(game, card) == rank)
     return found
 

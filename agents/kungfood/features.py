@@ -264,12 +264,13 @@ def encode_seat(observation: Array, setup: Record, tally: Record, seat: int, row
 @compiled
 def encode_table(observation: Array, setup: Record, tally: Record, row: Array) -> None:
     at = put_scaled(row, 0, observation[setup.at.question : setup.at.question + _QUESTIONS], 1.0)
-    summaries = scratch(3, SUMMARY)
+    summaries = scratch(3, SUMMARY)  # the hand, the foe's likely hand, and the table
     resolve = opportunity = starts_left = 0
     for kind in range(setup.kinds):
         summarise(setup, tally, kind, tally.chances[kind], summaries[1])
         starts_left += unseen(observation, setup, kind) * (setup.type[kind] == Type.START)
-        if played := observation[setup.at.table + kind]:
+        played = observation[setup.at.table + kind]
+        if played:
             summarise(setup, tally, kind, float(played), summaries[2])
             resolve += played * setup.resolve[kind]
             opportunity += played * setup.opportunity[kind]
@@ -306,6 +307,7 @@ def encode_secrets(full: Array, setup: Record, row: Array) -> None:
             Trigger.INTERRUPTED,
             Trigger.RESCUED,
         )
-        if live and (held := full[setup.at.hands + tally.foe * setup.kinds + kind]):
+        held = full[setup.at.hands + tally.foe * setup.kinds + kind]
+        if live and held:
             summarise(setup, tally, kind, float(held), summary)
     put_summary(row, 0, summary, 0.5)

@@ -8,60 +8,60 @@ from agents.style import styles
 STYLES = styles(
     {
         # What a card in hand is worth:
-        "start": (6.0, 5.0),
-        "spare_start": (0.6, 0.6),  # the share that is left for each more of the type
-        "attack": (1.0, 1.0),
-        "attack_value": (0.3, 0.3),
-        "attack_links": (0.2, 0.2),
-        "spare_attack": (0.95, 0.95),
-        "block": (4.0, 4.0),
-        "spare_block": (0.85, 0.85),
-        "interrupt": (0.0, 3.0),
-        "spare_interrupt": (0.5, 0.5),
-        "path": (0.8, 0.8),  # of its Ki
-        "card_draws": (0.2, 0.2),
-        "charge": (2.0, 2.0),
+        "start": (2.67, 5.0),
+        "spare_start": (-0.1, 0.6),  # the share that is left for each more of the type
+        "attack": (0.83, 1.0),
+        "attack_value": (0.83, 0.3),
+        "attack_links": (0.0, 0.2),
+        "spare_attack": (0.37, 0.95),
+        "block": (7.42, 4.0),
+        "spare_block": (0.49, 0.85),
+        "interrupt": (0.05, 3.0),
+        "spare_interrupt": (0.67, 0.5),
+        "path": (1.87, 0.8),  # of its Ki
+        "card_draws": (0.85, 0.2),
+        "charge": (1.43, 2.0),
         # What a fight brings:
-        "knockout": (25.0, 25.0),
-        "wrong_knockout": (25.0, 25.0),  # one that hands another player the game
-        "hurt": (1.0, 0.3),
-        "hurt_better": (0.0, 0.5),  # if the target has as much Ki or more
-        "hurt_leader": (0.0, 0.3),
-        "hurt_weakest": (0.0, 0.5),  # while in the lead
-        "own_draw": (1.8, 1.8),
-        "their_draw": (1.8, 0.6),
-        "spent": (1.0, 1.0),  # of the worth of an attack that is played
-        "blocks_held": (1.0, 1.0),  # how much likelier a block is in a hand than in the pile
+        "knockout": (32.61, 25.0),
+        "wrong_knockout": (9.59, 25.0),  # one that hands another player the game
+        "hurt": (1.94, 0.3),
+        "hurt_better": (0.18, 0.5),  # if the target has as much Ki or more
+        "hurt_leader": (0.01, 0.3),
+        "hurt_weakest": (-0.13, 0.5),  # while in the lead
+        "own_draw": (2.3, 1.8),
+        "their_draw": (2.88, 0.6),
+        "spent": (2.13, 1.0),  # of the worth of an attack that is played
+        "blocks_held": (1.1, 1.0),  # how much likelier a block is in a hand than in the pile
         "unblocked_doubt": (0.3, 0.3),  # the chance of a block that was passed up before
-        "drawn_block": (2.0, 1.0),
-        "answered": (1.0, 1.0),
-        "countered": (5.0, 5.0),
-        "uninterrupted": (1.0, 0.85),  # the chance of getting through a window
+        "drawn_block": (0.4, 1.0),
+        "answered": (0.58, 1.0),
+        "countered": (7.36, 5.0),
+        "uninterrupted": (0.46, 0.85),  # the chance of getting through a window
         # A turn:
-        "rest": (3.0, -1.0),
-        "rest_room": (0.3, 0.3),  # for each card short of the hand limit
-        "rest_ahead": (0.0, 0.0),  # for each ten Ki of lead
-        "rest_last_start": (1.0, 1.0),
+        "rest": (2.78, -1.0),
+        "rest_room": (4.46, 0.3),  # for each card short of the hand limit
+        "rest_ahead": (0.57, 0.0),  # for each ten Ki of lead
+        "rest_last_start": (0.76, 1.0),
         "rest_no_block": (0.5, 0.5),
-        "target_cards": (0.0, 0.4),
-        "target_ending": (0.0, 2.0),
-        "target_ki": (0.0, 0.0),
-        "fight_path": (0.3, 0.3),
-        "bid": (-1.0, -3.0),
-        "bid_spare": (0.5, 0.5),
+        "target_cards": (0.04, 0.4),
+        "target_ending": (0.09, 2.0),
+        "target_ki": (0.16, 0.0),
+        "fight_path": (0.55, 0.3),
+        "bid": (-0.67, -3.0),
+        "bid_spare": (0.29, 0.5),
         # Blocking:
-        "block_cost": (3.0, 3.0),
-        "block_spare": (0.5, 0.5),
-        "block_links": (0.5, 0.5),
-        "block_damage": (1.0, 1.0),
-        "block_counter": (1.0, 1.0),
-        "block_danger": (5.0, 5.0),
+        "block_cost": (1.14, 3.0),
+        "block_spare": (1.1, 0.5),
+        "block_links": (0.14, 0.5),
+        "block_damage": (1.52, 1.0),
+        "block_counter": (1.09, 1.0),
+        "block_danger": (4.85, 5.0),
         # Interrupting:
-        "interrupt_cost": (0.0, 4.0),
-        "interrupt_spare": (0.0, 1.0),
-        "interrupt_damage": (0.0, 0.0),
-        "interrupt_stake": (0.0, 0.5),
-        "interrupt_danger": (0.0, 4.0),
-        "interrupt_order": (0.0, 0.0),
+        "interrupt_cost": (0.11, 4.0),
+        "interrupt_spare": (0.02, 1.0),
+        "interrupt_damage": (0.2, 0.0),
+        "interrupt_stake": (0.21, 0.5),
+        "interrupt_danger": (0.02, 4.0),
+        "interrupt_order": (-0.07, 0.0),
     }
 )

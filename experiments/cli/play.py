@@ -5,12 +5,11 @@ from pathlib import Path
 import click
 
 from cardtable.options import Rules
-from experiments.cli._options import example, plays_a_game, seed_option
-from experiments.cli.tournament import _WithListOfBots
+from experiments.cli._options import WithLists, example, plays_a_game, seed_option
 
 
 @click.command(
-    cls=_WithListOfBots,
+    cls=WithLists,
     epilog=example(
         "cardtable play kaboo",
         "cardtable play kungfood --players 3 --bots search random --out game.json",

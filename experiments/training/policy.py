@@ -69,7 +69,8 @@ class SetNetwork(nn.ModuleDict):
             layer.load_state_dict({"weight": matrix[:-1].T, "bias": matrix[-1]})
 
     def _field(self, packets: Tensor, name: str) -> Tensor:
-        kind, offset = (self.packet.fields or {})[name][:2]
+        fields: Any = self.packet.fields
+        kind, offset = fields[name][:2]
         return packets[:, offset : offset + kind.itemsize].reshape(len(packets), *kind.shape)
 
 

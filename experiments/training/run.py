@@ -170,9 +170,8 @@ class _Run:
             learner = weights.network_bot("learner", yardstick.rules, 0, network.layers)
             seed = int(derive(self.settings.seed, _CURVE_DEALS))
             rate = win_rate(learner, yardstick, self.settings.curve_games // players, seed)
-            self.curve.append(
-                Point(self.steps, players, *(round(x, 5) for x in rate[:2]), rate.games)
-            )
+            mean, margin = round(rate.mean, 5), round(rate.margin, 5)
+            self.curve.append(Point(self.steps, players, mean, margin, rate.games))
             self.model.logger.record(f"win_rate/{players}_players", rate.mean)
             rates.append(f"{rate} with {players} players")
         self.model.logger.dump(self.steps)
