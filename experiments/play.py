@@ -148,6 +148,7 @@ class _Session:
 
     @cached_property
     def _adviser(self) -> agents.Bot:
+        self.say(["Thinking. The very first hint on a machine is slow: it has to compile."], "dim")
         return agents.load(HINT_BOT, self.rules)
 
     def _tell(self, forced: bool = False) -> Scene:
