@@ -83,7 +83,7 @@ class Rules(ABC):
     )
     reward: str = option("win", OneOf("win", "score"), "what the rewards measure")
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, /, **options: Any) -> None:
         fields = {field.name: field for field in dataclasses.fields(self)}
         for name in options:
             if name not in fields:
@@ -104,7 +104,7 @@ class Rules(ABC):
         """All options as JSON values, from which `Rules(**options)` makes these rules again."""
         return self.__getstate__()
 
-    def replace(self, **changes: Any) -> Any:
+    def replace(self, /, **changes: Any) -> Any:
         """These rules with some options changed."""
         return type(self)(**{**self.__getstate__(), **changes})
 

@@ -25,7 +25,7 @@ class Tuning:
     generations: int = 100
     pairs: int = 24
     games: int = 1000  # for each variation
-    spread: float = 0.25  # of a variation, as a share of each weight
+    spread: float = 0.2  # of a variation, as a share of each weight
     seed: int = 0
 
 

@@ -71,7 +71,7 @@ class Rules(options.Rules):
     recycle_paths: bool = option(False, FLAG, "played path cards are discarded, not removed (F13)")
     deck_file: Deck | None = option(None, DeckOption(), "the deck (F1)")
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, /, **options: Any) -> None:
         super().__init__(**options)
         if len(self.cards) < HAND_SIZE * self.num_players:
             raise ValueError(

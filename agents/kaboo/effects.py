@@ -24,7 +24,7 @@ def effect_gain(game: Record, setup: Record, style: Record, mind: Record, rank: 
 @inlined
 def sight_gain(game: Record, style: Record, own: bool) -> float:
     gain = style.peek_own if own else style.peek_other
-    return gain if game.caller == NOBODY else 0.1 * gain
+    return gain if game.caller == NOBODY else style.last_sight * gain
 
 
 @compiled

@@ -8,6 +8,7 @@ from agents.kaboo.judgement import (
     card_at,
     moving_gain,
     other_tap_gain,
+    outs_gain,
     own_tap_gain,
     plain_cost,
     survey,
@@ -91,6 +92,8 @@ def should_call(game: Record, setup: Record, style: Record, mind: Record) -> boo
     rival = best_rival(setup, mind)
     margin = style.call_margin + style.call_doubt * mind.unseen[rival]
     margin += max(0.0, mind.totals[mind.me] - 3.0)  # a high hand is easy to undercut in one turn
+    margin += style.call_total * mind.totals[mind.me]
+    margin += style.call_short / max(1, game.hand_sizes[rival])
     is_ahead = mind.totals[mind.me] + margin <= mind.totals[rival]
     return (is_ahead or mind.totals[mind.me] <= 0) and may_call(game, setup, mind.me)
 
@@ -111,7 +114,8 @@ def draw_gain(game: Record, setup: Record, style: Record, mind: Record) -> float
         keeping = relief - plain_cost(game, setup, style, added_value(mind, kind))
         total += game.stock[kind] * max(keeping, mind.taps[KIND_RANK[kind]])
         cards += game.stock[kind]
-    return total / max(cards, 1.0) + (style.draw if game.caller == NOBODY else style.last_draw)
+    effects = style.draw + style.draw_blind * (mind.unseen[mind.me] > 0)
+    return total / max(cards, 1.0) + (effects if game.caller == NOBODY else style.last_draw)
 
 
 @inlined
@@ -134,7 +138,7 @@ def best_slot(
         is_known = knows(game, mind.me, card)
         if is_known and KIND[game.face[card]] == kind:
             value = mind.values[at]
-        cost = plain_cost(game, setup, style, value)
+        cost = plain_cost(game, setup, style, value) - outs_gain(game, style, kind)
         gain = replacing_gain(game, style, mind, at) - cost
         if is_known and rank_of(game, card) == KIND_RANK[kind]:
             gain += style.own_tap * max(0.0, cost)  # the new card can be tapped at once

@@ -58,6 +58,8 @@ def note_hand(game: Record, setup: Record, style: Record, mind: Record, seat: in
             value = estimate(game, setup, style, mind.me, card)
             mind.places[at], mind.holders[at], mind.values[at] = place, seat, value
             mind.costs[at] = cost_to(game, setup, style, seat, card, value)
+            if knows(game, mind.me, card):
+                mind.costs[at] -= outs_gain(game, style, KIND[game.face[card]])
             mind.totals[seat] += value
             mind.unseen[seat] += not knows(game, mind.me, card)
             mind.count += 1
@@ -82,6 +84,11 @@ def plain_cost(game: Record, setup: Record, style: Record, value: float) -> floa
         return value
     excess = max(0.0, value - setup.call_threshold - style.knee)
     return style.any_card + value - excess * (1.0 - style.past_knee)
+
+
+@inlined
+def outs_gain(game: Record, style: Record, kind: int) -> float:
+    return style.outs * game.stock[kind] * (game.caller == NOBODY and kind != RED_KING)
 
 
 @inlined
@@ -156,7 +163,8 @@ def weigh_taps(game: Record, setup: Record, style: Record, mind: Record) -> None
         elif may_name(game, setup, mind.me, holder):
             gain = style.other_tap * max(0.0, other_tap_gain(mind, at))
         if at >= mind.own and knows(game, holder, card):
-            gain = gain * style.contested_tap - style.feeding * mind.stakes[holder] * mind.costs[at]
+            feeding = style.feeding + style.feeding_short / game.hand_sizes[holder]
+            gain = gain * style.contested_tap - feeding * mind.stakes[holder] * mind.costs[at]
         mind.taps[rank_of(game, card)] += gain
 
 

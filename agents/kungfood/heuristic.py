@@ -28,6 +28,9 @@ from kungfoodenv.deck import Trigger, Type
 from kungfoodenv.legal import mark_legal
 from kungfoodenv.state import FIRST_CARD, Question, cards_in, last_played, size_of
 
+FULL_HAND = 12  # more cards than this make little difference
+USUAL_HAND, USUAL_ATTACKS, USUAL_BLOCKS = 0.83, 0.33, 0.25  # shares of a full hand
+
 
 @compiled
 def choose(game: Record, setup: Record, dice: Record, styles: Array) -> int:
@@ -105,8 +108,9 @@ def pick_fight(game: Record, setup: Record, style: Record, mind: Record) -> int:
             best_start, root.resolve = draws, setup.resolve[kind]
             root.opportunity = setup.opportunity[kind]
     places = pick_target(game, setup, style, mind)
-    aim(game, setup, style, mind, plan, left_of(setup, mind.me, places))
-    resting = rest_gain(game, setup, style, mind) - paths
+    target = left_of(setup, mind.me, places)
+    aim(game, setup, style, mind, plan, target)
+    resting = rest_gain(game, setup, style, mind, target) - paths
     for first in range(plan.attacks):
         if chain_gain(setup, style, plan, root, first) > resting:
             return setup.first_target + places - 1
@@ -131,14 +135,31 @@ def pick_target(game: Record, setup: Record, style: Record, mind: Record) -> int
 
 
 @inlined
-def rest_gain(game: Record, setup: Record, style: Record, mind: Record) -> float:
+def rest_gain(game: Record, setup: Record, style: Record, mind: Record, target: int) -> float:
     ahead = lead(game.scores, setup, mind.me)
     if game.turn + setup.players >= setup.max_turns and ahead <= 0:
         return 0.0  # there is no later turn to save cards for
-    gain = style.rest + style.rest_room * min(setup.hand_limit - size_of(game, mind.me), 12)
+    gain = style.rest + style.rest_room * min(setup.hand_limit - size_of(game, mind.me), FULL_HAND)
     gain += style.rest_ahead * max(-3.0, min(3.0, ahead / 10))
     gain += style.rest_last_start * (mind.held[Type.START.value] == 1)
+    gain += style.rest_foe_cards * past_usual(setup, size_of(game, target), USUAL_HAND)
+    gain += style.rest_attacks * past_usual(setup, mind.held[Type.ATTACK.value], USUAL_ATTACKS)
+    gain += style.rest_blocks * past_usual(setup, mind.held[Type.BLOCK.value], USUAL_BLOCKS)
     return gain + style.rest_no_block * (mind.held[Type.BLOCK.value] == 0)
+
+
+@inlined
+def past_usual(setup: Record, cards: int, usual: float) -> float:
+    return min(cards, FULL_HAND) - usual * min(setup.hand_limit, FULL_HAND)
+
+
+@inlined
+def stop_gain(game: Record, setup: Record, style: Record, mind: Record) -> float:
+    """F9: a chain that goes on can be turned round, the more so by a target with many cards."""
+    gain = style.stop + style.stop_charged * (game.charges[mind.me] > 0)
+    gain += style.stop_foe_cards * past_usual(setup, size_of(game, game.target), USUAL_HAND)
+    gain += style.stop_attacks * past_usual(setup, mind.held[Type.ATTACK.value], USUAL_ATTACKS)
+    return gain + style.stop_ahead * max(-3.0, min(3.0, lead(game.scores, setup, mind.me) / 10))
 
 
 @compiled
@@ -151,7 +172,7 @@ def attack(game: Record, setup: Record, style: Record, mind: Record, legal: Arra
     for action in legal:
         kind, gain = action - FIRST_CARD, NO_GAIN
         if action == PASS:
-            gain = ending_gain(style, plan, root, 0)
+            gain = ending_gain(style, plan, root, 0) + stop_gain(game, setup, style, mind)
             gain += 2e6 * (root.damage >= plan.target_ki and plan.knockout >= style.knockout)
         elif setup.type[kind] == Type.PATH:
             gain = path_gain(game, setup, style, kind)

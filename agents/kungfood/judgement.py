@@ -52,6 +52,7 @@ def worth(game: Record, setup: Record, style: Record, mind: Record, kind: int) -
     card_type = setup.type[kind]
     others = mind.held[card_type] - 1
     draws = style.card_draws * (setup.resolve[kind] - setup.opportunity[kind])
+    draws -= style.card_gifts * setup.opportunity[kind]
     if card_type == Type.START:
         return style.start * power(style.spare_start, others) + draws
     if card_type == Type.ATTACK:

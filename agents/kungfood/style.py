@@ -20,6 +20,7 @@ STYLES = styles(
         "spare_interrupt": (0.67, 0.5),
         "path": (1.87, 0.8),  # of its Ki
         "card_draws": (0.85, 0.2),
+        "card_gifts": (0.3, 0.0),  # more, for each card that it lets the target draw
         "charge": (1.43, 2.0),
         # What a fight brings:
         "knockout": (32.61, 25.0),
@@ -43,12 +44,21 @@ STYLES = styles(
         "rest_ahead": (0.57, 0.0),  # for each ten Ki of lead
         "rest_last_start": (0.76, 1.0),
         "rest_no_block": (0.5, 0.5),
+        "rest_foe_cards": (2.0, 0.0),  # for each past a usual hand, as are the next two
+        "rest_attacks": (-3.0, 0.0),
+        "rest_blocks": (-3.0, 0.0),
         "target_cards": (0.04, 0.4),
         "target_ending": (0.09, 2.0),
         "target_ki": (0.16, 0.0),
         "fight_path": (0.55, 0.3),
         "bid": (-0.67, -3.0),
         "bid_spare": (0.29, 0.5),
+        # Ending a chain, beside what the plan says:
+        "stop": (5.0, 0.0),
+        "stop_foe_cards": (1.2, 0.0),
+        "stop_attacks": (-0.8, 0.0),
+        "stop_ahead": (1.0, 0.0),  # for each ten Ki of lead
+        "stop_charged": (-3.0, 0.0),
         # Blocking:
         "block_cost": (1.14, 3.0),
         "block_spare": (1.1, 0.5),
