@@ -21,9 +21,14 @@ _IMPORT = re.compile(r"^(?:from|import) ([\w.]+)(?: import (\([^)]*\)|.*))?", re
 _watched_packages = {"cardtable"}
 
 
+@functools.cache
 def watch(module: str) -> None:
     """Counts the package of `module` among those whose edits make a cache stale."""
     _watched_packages.add(module.partition(".")[0])
+    # Read now: by the time a kernel is compiled, a file may no longer be what was imported.
+    prefixes = tuple(f"{package}." for package in _watched_packages)
+    for loaded in [name for name in list(sys.modules) if name.startswith(prefixes)]:
+        _source(loaded)
 
 
 def attach(dispatcher: Any, modules: list[str]) -> None:
@@ -80,7 +85,9 @@ def _imports(module: str) -> list[str]:
 
 @functools.cache
 def _source(module: str) -> str:
-    return Path(sys.modules[module].__file__ or os.devnull).read_text(encoding="utf-8")
+    return Path(getattr(sys.modules[module], "__file__", None) or os.devnull).read_text(
+        encoding="utf-8"
+    )
 
 
 @functools.cache

@@ -84,6 +84,15 @@ def test_nor_is_it_hidden_by_another_way_to_import(tiny, statement, name):
     assert run(tiny) == "60 compiled"
 
 
+def test_nor_by_a_process_that_imported_the_rules_before_the_edit_and_compiles_after_it(tiny):
+    main = (tiny / "__main__.py").read_text()
+    editing = "open('tiny/numbers.py', 'w').write('FINE = 20')\nfine ="
+    edit(tiny / "__main__.py", "fine =", editing)
+    assert run(tiny) == "30 compiled"
+    (tiny / "__main__.py").write_text(main)
+    assert run(tiny) == "60 compiled"
+
+
 def test_a_read_only_install_is_cached_in_the_users_folder(tiny, tmp_path):
     forbid_caches(tiny)
     home = {"HOME": tmp_path / "home", "XDG_CACHE_HOME": None}
