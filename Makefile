@@ -1,30 +1,44 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint
+EXTRAS_demo := train
+EXTRAS_test := train,cluster,dev
+EXTRAS_examples := train,examples
+EXTRAS_bench := bench
 
-demo: $(VENV)/.installed-train
+.PHONY: demo test lint examples bench oldest
+
+demo: $(VENV)/installed-demo
 	$(BIN)/python -m experiments.demo
 
-test: $(VENV)/.installed-dev
+test: $(VENV)/installed-test
 	$(BIN)/python -m pytest -q -n 2
 
-lint: $(VENV)/.installed-dev
+lint: $(VENV)/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+examples: $(VENV)/installed-examples
+	$(BIN)/python examples/tianshou_dqn.py
+	$(BIN)/python examples/torchrl_reinforce.py
+
+bench: $(VENV)/installed-bench
+	$(BIN)/cardtable bench --full
+
+# pip cannot pick the lowest versions, and uv can.
+oldest:
+	$(PYTHON) -m venv --clear .venv-oldest
+	.venv-oldest/bin/python -m pip install --quiet uv
+	.venv-oldest/bin/uv pip install --python .venv-oldest --resolution lowest-direct -e ".[dev]"
+	.venv-oldest/bin/python -m pytest -q -n 2 tests/cardtable tests/kabooenv tests/kungfoodenv \
+		tests/agents/test_single_agent.py
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed-train: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing cardtable and torch into $(VENV)"
-	$(INSTALL) --editable ".[train]"
-	@touch $@
-
-$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing cardtable and its test tools into $(VENV)"
-	$(INSTALL) --editable ".[train,cluster,dev]"
+$(VENV)/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing cardtable[$(EXTRAS_$*)] into $(VENV)"
+	@$(BIN)/python -m pip install --quiet --constraint constraints.txt -e ".[$(EXTRAS_$*)]"
 	@touch $@

@@ -1,0 +1,49 @@
+"""The manual's code runs, its links lead somewhere, and the examples work."""
+
+import csv
+import re
+
+import pytest
+
+from experiments.cli import cli, main
+from tests.processes import ROOT, python
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/bots.md", "docs/training.md"])
+def test_the_code_of_a_page_runs(page, tmp_path, monkeypatch, capsys):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(blocks), {"__name__": "page"})
+    assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("command", ["", *cli.list_commands(None)])
+def test_every_help_has_an_example(command, capsys):
+    assert main([*command.split(), "--help"]) == 0
+    assert f"cardtable {command}" in capsys.readouterr().out.partition("Example:")[2]
+
+
+def test_the_maskable_ppo_example_runs():
+    printed = python("examples/maskable_ppo.py", "8000", PYTHONPATH=ROOT, OMP_NUM_THREADS=1)
+    assert -1 < float(printed.split()[-1]) < 1
+
+
+def test_the_example_bot_enters_a_tournament(tmp_path):
+    flags = f"kaboo --players 2 --bots my_bot:Thrifty random --deals 10 --workers 1 --out {tmp_path}"
+    python("-m", "experiments.cli", "tournament", *flags.split(), cwd=ROOT / "examples", PYTHONPATH=ROOT)
+    with (tmp_path / "ratings.csv").open(encoding="utf-8-sig") as file:
+        best = next(csv.DictReader(file))
+    assert (best["bot"], best["forfeits"]) == ("my_bot:Thrifty", "0")
+    assert float(best["win_rate"]) > 0.8
