@@ -22,8 +22,9 @@ from experiments.cli._options import plays_a_game, seed_option
 @dataclass(frozen=True)
 class Tuning:
     rules: Rules
-    generations: int = 100
-    pairs: int = 24
+    against: tuple[str, ...] = ()  # further opponents, lest it learn only to beat itself
+    generations: int = 20
+    pairs: int = 64
     games: int = 1000  # for each variation
     spread: float = 0.2  # of a variation, as a share of each weight
     seed: int = 0
@@ -38,14 +39,16 @@ def tune(settings: Tuning) -> dict[str, float]:
         variation.arguments = (np.array([tuple(weights)] * 2, styles.dtype),)
         return variation
 
+    others = [agents.load(name, rules) for name in settings.against]
     history = [np.array(styles[int(rules.num_players > 2)].tolist())]
     deals = settings.games // rules.num_players
     for generation in range(settings.generations):
         scale = settings.spread * (np.abs(history[-1]) + 0.4)
         noise = rng.standard_normal((settings.pairs, len(scale)))
         edges = []
-        for step in noise * scale:
-            table = bot(history[-1 - rng.integers(min(len(history), 20))])
+        for pair, step in enumerate(noise * scale):
+            tables = [bot(history[-1 - rng.integers(min(len(history), 20))]), *others]
+            table = tables[pair % len(tables)]
             seed = int(rng.integers(2**63))
             up, down = (
                 win_rate(bot(history[-1] + way), table, deals, seed) for way in (step, -step)
@@ -60,6 +63,7 @@ def tune(settings: Tuning) -> dict[str, float]:
 
 @click.command()
 @plays_a_game
+@click.option("--against", multiple=True, metavar="BOT")
 @click.option("--generations", type=click.IntRange(1), default=Tuning.generations)
 @click.option("--games", type=click.IntRange(16), default=Tuning.games)
 @seed_option()

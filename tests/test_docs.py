@@ -41,8 +41,17 @@ def test_the_maskable_ppo_example_runs():
 
 
 def test_the_example_bot_enters_a_tournament(tmp_path):
-    flags = f"kaboo --players 2 --bots my_bot:Thrifty random --deals 10 --workers 1 --out {tmp_path}"
-    python("-m", "experiments.cli", "tournament", *flags.split(), cwd=ROOT / "examples", PYTHONPATH=ROOT)
+    flags = (
+        f"kaboo --players 2 --bots my_bot:Thrifty random --deals 10 --workers 1 --out {tmp_path}"
+    )
+    python(
+        "-m",
+        "experiments.cli",
+        "tournament",
+        *flags.split(),
+        cwd=ROOT / "examples",
+        PYTHONPATH=ROOT,
+    )
     with (tmp_path / "ratings.csv").open(encoding="utf-8-sig") as file:
         best = next(csv.DictReader(file))
     assert (best["bot"], best["forfeits"]) == ("my_bot:Thrifty", "0")

@@ -1,6 +1,7 @@
 """The weights of Kung Food's `heuristic-v0`, in points of Ki: (two players, more).
 
-They were found by `experiments.tune`. Other weights are another version of the bot.
+They were fitted together, as `experiments.tune` does, so one often makes up for another and is no
+estimate by itself. Other weights are another version of the bot.
 """
 
 from agents.style import styles
@@ -8,56 +9,56 @@ from agents.style import styles
 STYLES = styles(
     {
         # What a card in hand is worth:
-        "start": (2.67, 5.0),
-        "spare_start": (-0.1, 0.6),  # the share that is left for each more of the type
-        "attack": (0.83, 1.0),
-        "attack_value": (0.83, 0.3),
-        "attack_links": (0.0, 0.2),
-        "spare_attack": (0.37, 0.95),
-        "block": (7.42, 4.0),
-        "spare_block": (0.49, 0.85),
+        "start": (3.48, 5.0),
+        "spare_start": (-0.07, 0.6),  # the share that is left for each more of the type
+        "attack": (2.8, 1.0),
+        "attack_value": (0.69, 0.3),
+        "attack_links": (0.11, 0.2),
+        "spare_attack": (0.25, 0.95),
+        "block": (9.38, 4.0),
+        "spare_block": (0.82, 0.85),
         "interrupt": (0.05, 3.0),
         "spare_interrupt": (0.67, 0.5),
         "path": (1.87, 0.8),  # of its Ki
-        "card_draws": (0.85, 0.2),
-        "card_gifts": (0.3, 0.0),  # more, for each card that it lets the target draw
+        "card_draws": (0.24, 0.2),
+        "card_gifts": (0.21, 0.0),  # more, for each card that it lets the target draw
         "charge": (1.43, 2.0),
         # What a fight brings:
-        "knockout": (32.61, 25.0),
+        "knockout": (33.71, 25.0),
         "wrong_knockout": (9.59, 25.0),  # one that hands another player the game
         "hurt": (1.94, 0.3),
         "hurt_better": (0.18, 0.5),  # if the target has as much Ki or more
         "hurt_leader": (0.01, 0.3),
         "hurt_weakest": (-0.13, 0.5),  # while in the lead
-        "own_draw": (2.3, 1.8),
-        "their_draw": (2.88, 0.6),
-        "spent": (2.13, 1.0),  # of the worth of an attack that is played
+        "own_draw": (2.46, 1.8),
+        "their_draw": (3.42, 0.6),
+        "spent": (2.44, 1.0),  # of the worth of an attack that is played
         "blocks_held": (1.1, 1.0),  # how much likelier a block is in a hand than in the pile
         "unblocked_doubt": (0.3, 0.3),  # the chance of a block that was passed up before
-        "drawn_block": (0.4, 1.0),
-        "answered": (0.58, 1.0),
-        "countered": (7.36, 5.0),
+        "drawn_block": (-1.89, 1.0),
+        "answered": (-0.72, 1.0),
+        "countered": (3.54, 5.0),
         "uninterrupted": (0.46, 0.85),  # the chance of getting through a window
         # A turn:
-        "rest": (2.78, -1.0),
-        "rest_room": (4.46, 0.3),  # for each card short of the hand limit
-        "rest_ahead": (0.57, 0.0),  # for each ten Ki of lead
-        "rest_last_start": (0.76, 1.0),
+        "rest": (6.74, -1.0),
+        "rest_room": (5.55, 0.3),  # for each card short of the hand limit
+        "rest_ahead": (2.45, 0.0),  # for each ten Ki of lead
+        "rest_last_start": (3.11, 1.0),
         "rest_no_block": (0.5, 0.5),
-        "rest_foe_cards": (2.0, 0.0),  # for each past a usual hand, as are the next two
-        "rest_attacks": (-3.0, 0.0),
-        "rest_blocks": (-3.0, 0.0),
+        "rest_foe_cards": (4.13, 0.0),  # for each past a usual hand, as are the next two
+        "rest_attacks": (-4.45, 0.0),
+        "rest_blocks": (-2.72, 0.0),
         "target_cards": (0.04, 0.4),
         "target_ending": (0.09, 2.0),
         "target_ki": (0.16, 0.0),
-        "fight_path": (0.55, 0.3),
+        "fight_path": (0.59, 0.3),
         "bid": (-0.67, -3.0),
         "bid_spare": (0.29, 0.5),
         # Ending a chain, beside what the plan says:
-        "stop": (5.0, 0.0),
-        "stop_foe_cards": (1.2, 0.0),
-        "stop_attacks": (-0.8, 0.0),
-        "stop_ahead": (1.0, 0.0),  # for each ten Ki of lead
+        "stop": (6.44, 0.0),
+        "stop_foe_cards": (1.48, 0.0),
+        "stop_attacks": (-1.18, 0.0),
+        "stop_ahead": (2.37, 0.0),  # for each ten Ki of lead
         "stop_charged": (-3.0, 0.0),
         # Blocking:
         "block_cost": (1.14, 3.0),
