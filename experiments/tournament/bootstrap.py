@@ -24,6 +24,10 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
 
 class Bootstrap:
     """Samples of sums over blocks of deals. Sample 0 is the data as it is."""

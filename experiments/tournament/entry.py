@@ -12,6 +12,7 @@ from typing import Any
 import cloudpickle
 
 import agents
+from agents.catalogue import weights_path
 from cardtable.options import Rules
 from cardtable.text import printable
 from experiments.tournament.bot_process import BotProcess
@@ -40,19 +41,21 @@ def enter(bot: Any, rules: Rules) -> Entrant:
             folder, files = process.start()
         return Entrant(spec, Kind.USER, spec, digest(files), files, folder)
     name = agents.load(spec, rules).name
-    if not spec.endswith(_WEIGHTS):
+    weights = weights_path(name, rules)
+    if not weights.is_file():
         return Entrant(name, Kind.BUILT_IN, name)
-    files = {f"weights{_WEIGHTS}": Path(spec).read_bytes()}
-    return Entrant(name, Kind.WEIGHTS, spec, digest(files), files)
+    files = {f"weights{_WEIGHTS}": weights.read_bytes()}
+    kind = Kind.WEIGHTS if weights == Path(name) else Kind.BUILT_IN
+    return Entrant(name, kind, name, digest(files), files)
 
 
 def names_a_module(spec: str) -> bool:
-    return ":" in spec and not spec.endswith(_WEIGHTS)
+    return ":" in spec and not spec.endswith(_WEIGHTS) and not os.path.isfile(spec)
 
 
 def load_compiled(entrant: Entrant, rules: Rules) -> agents.Bot:
-    """A built-in bot, or a network from the weights that the entrant carries."""
-    if entrant.kind is Kind.BUILT_IN:
+    """A network is made from the weights that it entered with, whatever its file holds now."""
+    if not entrant.files:
         return agents.load(entrant.spec, rules)
     with tempfile.TemporaryDirectory() as folder:
         (weights,) = entrant.unpack(Path(folder))

@@ -32,20 +32,26 @@ def print_results(results: Results, brief: bool = False) -> None:
         say(textwrap.indent(wording.traceback(forfeit), "    "))
         say(f"To save that game: {wording.record_command(results, forfeit)}\n")
     say(f"{wording.title(plan)}: {wording.size(plan)}", "bold")
-    for columns in _TABLES[:1] if brief else _TABLES:
-        rows = ([wording.COLUMNS[name](bot) for name in columns] for bot in results.standings)
-        console.print(_table(columns, rows))
-    if not brief and 2 < len(results.standings) <= _MOST_PAIRED:
-        console.print(_pairs(results))
-    say("\n".join([wording.scale(results), *wording.verdicts(results)]))
+    tables = [_figures(results, columns) for columns in _TABLES]
+    if 2 < len(results.standings) <= _MOST_PAIRED:
+        tables.append(_pairs(results))
+    for table in tables[:1] if brief else tables:
+        say()
+        console.print(table)
+    say("\n".join(["", wording.scale(results), *wording.verdicts(results)]))
     if not brief:
         say(f"\nIn {printable(str(results.folder))}: {', '.join([*OUTPUTS, SETTINGS])}")
+
+
+def _figures(results: Results, columns: Sequence[str]) -> Table:
+    rows = ([wording.COLUMNS[name](bot) for name in columns] for bot in results.standings)
+    return _table(columns, rows)
 
 
 def _pairs(results: Results) -> Table:
     def share(bot: str, other: str) -> str:
         estimate = results.pairs[bot, other].win_share if bot != other else None
-        return f"{estimate.value:.1%}" if estimate else wording.NOTHING
+        return wording.percent(estimate.value) if estimate else wording.NOTHING
 
     names = [standing.bot for standing in results.standings]
     rows = (
@@ -56,7 +62,7 @@ def _pairs(results: Results) -> Table:
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
+    table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False, pad_edge=False)
     table.add_column(columns[0], overflow="fold")
     for column in columns[1:]:
         table.add_column(column, justify="right", no_wrap=True)

@@ -16,10 +16,10 @@ NOTHING = "-"
 
 COLUMNS: dict[str, Callable[[Standing], str]] = {
     "bot": lambda standing: standing.bot,
-    "rating": lambda standing: f"{standing.rating.value:z.0f}",
-    "rating, 95%": lambda standing: span(standing.rating, "z.0f"),
-    "win rate": lambda standing: f"{standing.win_rate.value:.1%}",
-    "win rate, 95%": lambda standing: span(standing.win_rate, ".1%"),
+    "rating": lambda standing: elo(standing.rating.value),
+    "rating, 95%": lambda standing: span(standing.rating, elo),
+    "win rate": lambda standing: percent(standing.win_rate.value),
+    "win rate, 95%": lambda standing: span(standing.win_rate, percent),
     "games": lambda standing: f"{standing.games:,}",
     "mean score": lambda standing: plus_minus(standing.mean_score),
     "shared wins": lambda standing: f"{standing.shared_wins:,}",
@@ -48,15 +48,22 @@ def scale(results: Results) -> str:
 
 
 def verdicts(results: Results) -> list[str]:
-    """Which bots cannot be told apart."""
+    """Which bots cannot be told apart, and what else a reader of the intervals should know."""
     names = [standing.bot for standing in results.standings]
     said = []
     for bot, other in itertools.combinations(names, 2):
         pair = results.pairs[bot, other]
         if not pair.told_apart:
-            lead = f"{pair.rating_lead.value:z.0f} Elo (95%: {span(pair.rating_lead, 'z.0f')})"
+            lead = f"{elo(pair.rating_lead.value)} Elo (95%: {span(pair.rating_lead, elo)})"
             said.append(f"{bot} and {other} cannot be told apart: the lead is {lead}.")
     said = said or ["Every two bots can be told apart: no lead's 95% interval includes 0."]
+    narrowest = min(standing.rating.width for standing in results.standings)
+    if any(pair.rating_lead.width < narrowest / 2 for pair in results.pairs.values()):
+        vaguest = max(results.standings, key=lambda standing: standing.rating.width)
+        said.append(
+            f"The doubt about {vaguest.bot} moves the mean, and so widens every interval. "
+            "To avoid that, rate from another bot with --anchor."
+        )
     if results.plan.deals < FEW_DEALS:
         said.append(f"With fewer than {FEW_DEALS} deals, the intervals are only rough.")
     return said
@@ -78,14 +85,25 @@ def record_command(results: Results, forfeit: Forfeit) -> str:
     return f"cardtable record {folder} --game {forfeit.game} --out game-{forfeit.game}.json"
 
 
-def span(estimate: Estimate, style: str) -> str:
-    return f"{estimate.low:{style}} to {estimate.high:{style}}"
+def span(estimate: Estimate, shown: Callable[[float], str]) -> str:
+    return f"{shown(estimate.low)} to {shown(estimate.high)}"
+
+
+def elo(rating: float) -> str:
+    return f"{rating:z.0f}"
+
+
+def percent(rate: float) -> str:
+    """Only never is 0.0%, and only always is 100.0%."""
+    if 0 < rate < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= rate < 1 else f"{rate:.1%}"
 
 
 def plus_minus(estimate: Estimate | None) -> str:
     if estimate is None:
         return NOTHING
-    return f"{estimate.value:z.1f} ± {(estimate.high - estimate.low) / 2:.1f}"
+    return f"{estimate.value:z.1f} ± {estimate.width / 2:.1f}"
 
 
 def duration(seconds: float | None) -> str:

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 import sqlite3
@@ -9,6 +10,7 @@ import pytest
 
 import kabooenv
 import kungfoodenv
+from agents.network import weights
 from experiments.cli import main
 from experiments.tournament import Settings, dispatch, game_record
 from experiments.tournament.folder import claim_folder, read_plan
@@ -87,6 +89,24 @@ def test_the_size_of_chunks_changes_nothing(played, tmp_path, monkeypatch):
     run(tmp_path, ["random-v0", "random"], played.plan.rules, deals=20, seed=7)
     for name in ("games.csv", "pairs.csv"):
         assert (tmp_path / name).read_bytes() == (played.folder / name).read_bytes()
+
+
+def test_weights_play_under_any_name_and_other_weights_are_another_run(tmp_path):
+    def save(bias):
+        layers = weights.blank_layers(SHORT)
+        layers.view(np.float32)[:] = bias
+        weights.save(path, SHORT, weights.Network(layers, SHORT.options(), "", 0, 0))
+
+    path, folder = tmp_path / "my:network", tmp_path / "run"
+    save(0.0)
+    (network, _) = run(folder, [path, "heuristic"]).plan.entrants
+    assert network.sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
+    assert game_record(folder, 0).players == (str(path), "heuristic-v0")
+
+    save(0.5)
+    for read in (lambda: run(folder, [path, "heuristic"]), lambda: game_record(folder, 0)):
+        with pytest.raises(ValueError, match="my:network has changed"):
+            read()
 
 
 def test_deals_are_shared_with_no_other_seed_and_no_batch():

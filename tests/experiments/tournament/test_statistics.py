@@ -87,6 +87,21 @@ def test_bots_are_equal_if_the_seat_decides_and_the_results_say_so():
     assert wording.verdicts(results)[0].startswith("a and b cannot be told apart")
 
 
+def test_a_hopeless_bot_widens_no_interval_if_another_is_the_anchor():
+    def wins(deal, bots):
+        return bots == (min(bots) if "z" in bots or deal % 3 else "b")
+
+    floating, anchored = (results_of("abz", 2, 300, wins, anchor) for anchor in (None, "b"))
+    assert anchored.standings[0].rating.width < floating.standings[0].rating.width / 2
+    assert "The doubt about z" in wording.verdicts(floating)[-1]
+    assert len(wording.verdicts(anchored)) == 1
+
+
+def test_rounding_never_makes_a_rate_certain():
+    shown = [wording.percent(rate) for rate in (0, 0.0001, 0.5, 0.9999, 1)]
+    assert shown == ["0.0%", "<0.1%", "50.0%", ">99.9%", "100.0%"]
+
+
 def test_one_deal_tells_nothing_apart():
     results = results_of("ab", 2, 1, lambda _, bots: bots == "a")
     assert not results.pairs["a", "b"].told_apart
