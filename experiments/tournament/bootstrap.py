@@ -1,9 +1,10 @@
 """95% intervals from the Bayesian bootstrap, over whole deals.
 
 The games of one deal share their luck, so they are resampled together: each deal gets a random
-weight. A prior of half a win for each bot gets one too, which keeps a rating finite and its
-interval open when a bot wins or loses every game. For independent games between two bots, the
-result is Jeffreys' interval.
+weight. So does a prior of half a lucky deal for each bot, which keeps a rating finite and its
+interval open when a bot wins or loses every game. In a lucky deal, a bot wins as many games as it
+plays from one seat, since that is how a weak bot's rare wins come. For independent games between
+two bots, the result is Jeffreys' interval.
 """
 
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from cardtable.jit import Array
 
 RESAMPLES = 2000
 CONFIDENCE = 0.95
-PRIOR_WINS = 0.5
+PRIOR_DEALS = 0.5
 _LEAST_PRIOR = 1e-5  # below any that an interval's end depends on; it keeps the fit well posed
 
 
@@ -47,9 +48,9 @@ class Bootstrap:
     def wins(self, by_block: Array, seatings: Array) -> Array:
         """Like `sums`, with each bot's prior wins spread evenly over its seats."""
         bots = seatings.max() + 1
-        prior = self._random.gamma(PRIOR_WINS, size=(len(self._weights), bots))
-        prior[0] = PRIOR_WINS
-        each_seat = np.maximum(prior, _LEAST_PRIOR) / np.bincount(seatings.ravel())
+        prior = self._random.gamma(PRIOR_DEALS, size=(len(self._weights), bots))
+        prior[0] = PRIOR_DEALS
+        each_seat = np.maximum(prior, _LEAST_PRIOR) / seatings.shape[1]
         return self.sums(by_block) + each_seat[:, seatings]
 
     def estimate(self, samples: Array) -> Estimate:

@@ -43,7 +43,7 @@ def check_folder(folder: Path, plan: Plan) -> None:
 def claim_folder(folder: Path, plan: Plan) -> Iterator[Journal]:
     """Begins a run in a folder, or goes on with it."""
     folder.mkdir(parents=True, exist_ok=True)
-    with open_journal(folder / JOURNAL, plan.id) as journal:
+    with open_journal(folder / JOURNAL, plan.id, to_write=True) as journal:
         check_folder(folder, plan)  # with the lock held, since another run may just have begun
         for name in (SETTINGS, *OUTPUTS):
             for left_by_a_kill in folder.glob(f".{name}.*.partial"):

@@ -15,13 +15,16 @@ import numpy as np
 from experiments.tournament.chunk import Chunk
 from experiments.tournament.faults import Cause, Forfeit
 
-_SCHEMA = """
+_LOCK_AND_CREATE = """
+PRAGMA locking_mode = EXCLUSIVE;
+BEGIN EXCLUSIVE;
 CREATE TABLE IF NOT EXISTS chunks (
     first_deal INTEGER PRIMARY KEY,
     stop_deal INTEGER NOT NULL,
     run TEXT NOT NULL,
     arrays BLOB NOT NULL
-)
+);
+COMMIT;
 """
 _SELECT = "SELECT first_deal, stop_deal, arrays FROM chunks"
 
@@ -50,13 +53,12 @@ class Journal:
 
 
 @contextlib.contextmanager
-def open_journal(path: Path, run: str) -> Iterator[Journal]:
-    """The journal of the plan whose id is `run`, locked against any other process."""
+def open_journal(path: Path, run: str, to_write: bool) -> Iterator[Journal]:
+    """The journal of the plan whose id is `run`. A writer locks out every other process."""
     try:
         with contextlib.closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as database:
-            database.executescript(
-                f"PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; {_SCHEMA}; END"
-            )
+            if to_write:
+                database.executescript(_LOCK_AND_CREATE)
             if database.execute("SELECT 1 FROM chunks WHERE run != ?", (run,)).fetchone():
                 raise ValueError(f"{path} holds the games of a run with other settings")
             yield Journal(database, run)

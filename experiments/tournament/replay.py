@@ -28,7 +28,7 @@ def game_record(folder: PathLike, game: int) -> GameRecord:
             raise ValueError(f"{folder} is not the folder of a tournament: it has no {needed}")
     plan = read_plan(folder)
     game = Whole(0, plan.games - 1)("game", game)
-    with open_journal(folder / JOURNAL, plan.id) as journal:
+    with open_journal(folder / JOURNAL, plan.id, to_write=False) as journal:
         chunk = journal.chunk_of(game // len(plan.seatings))
     if chunk is None:
         raise ValueError(f"game {game} of {folder} has not been played yet")

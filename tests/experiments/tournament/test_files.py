@@ -1,3 +1,4 @@
+import contextlib
 import hashlib
 import json
 import shutil
@@ -181,6 +182,12 @@ def test_settings_that_were_changed_are_refused(folder, change, cause):
 def test_a_folder_is_used_by_one_tournament_at_a_time(folder):
     with claim_folder(folder, read_plan(folder)), pytest.raises(ValueError, match="is in use"):
         run(folder)
+
+
+def test_a_record_needs_only_to_read_the_journal(folder):
+    with contextlib.closing(sqlite3.connect(folder / "journal.sqlite")) as other_reader:
+        other_reader.executescript("BEGIN; SELECT * FROM chunks")
+        assert game_record(folder, 0).replay().outcome
 
 
 def test_a_finished_run_plays_nothing_and_makes_its_files_again(folder, monkeypatch):

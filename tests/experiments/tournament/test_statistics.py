@@ -79,6 +79,12 @@ def test_a_bot_that_wins_or_loses_every_game_has_a_finite_rating_and_an_open_int
     assert results.pairs["a", "c"].told_apart
 
 
+def test_a_bot_with_no_wins_may_yet_win_a_rare_deal_against_everybody():
+    results = results_of("abcz", 2, 90, lambda _, bots: bots == min(bots))
+    # If 1 deal in 50 won it all its games from one seat, 90 deals would often show none of them.
+    assert results.standings[-1].win_rate.high > 1 / 50 / 2
+
+
 def test_bots_are_equal_if_the_seat_decides_and_the_results_say_so():
     results = results_of("ab", 2, 100, lambda *_: [True, False])
 
