@@ -10,6 +10,7 @@ from agents.bot import Bot
 from agents.compiled_bot import CompiledBot
 from agents.kits import part
 from agents.network import weights
+from agents.outlook import load_outlook
 from agents.user_bot import UserBot, import_bot
 from cardtable.options import Rules, Whole
 
@@ -26,8 +27,9 @@ def _heuristic(name: str, rules: Rules, seed: int | None) -> Bot:
 def _search(name: str, rules: Rules, seed: int | None, simulations: int | None = None) -> Bot:
     guide = part(rules, "guide")
     aides = rules.game.engine, part(rules, "heuristic"), guide
-    budget = simulations or guide.SIMULATIONS[rules.num_players > 2]
-    arguments = part(rules, "style").STYLES, budget, guide.CAUTION
+    many = rules.num_players > 2
+    settings = simulations or guide.SIMULATIONS[many], guide.TURNS[many], guide.CAUTION[many]
+    arguments = part(rules, "style").STYLES, load_outlook(rules), *settings
     return CompiledBot(name, rules, seed, search, aides, arguments)
 
 

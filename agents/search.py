@@ -1,26 +1,26 @@
 """The `search` bot: rollouts over sampled worlds, for any game.
 
-Each candidate action is tried in the same sampled worlds, which the heuristic then plays out for
-every seat, each from its own knowledge. Sequential halving spends the simulations on the actions
-that still look best. The heuristic's own choice stays in to the end, and is dropped only on
-evidence, since a few hundred rollouts are noisy.
+Each candidate action is tried in the same sampled worlds. The heuristic then plays every seat for
+a few turns, each from its own knowledge, and `agents.outlook` judges the result. Sequential halving
+spends the simulations on the actions that still look best. The heuristic's own choice stays in to
+the end, and is dropped only on evidence, since rollouts are noisy.
 """
 
 from typing import Any
 
 import numpy as np
 
+from agents.outlook import win_chance
 from cardtable.chance import next_seed
 from cardtable.jit import Array, Record, compiled, record, scratch
 from cardtable.kernels import advance, list_actions
-from cardtable.state import MAX_ACTIONS, is_over
-
-MOST_MOVES = 1500  # of a rollout; only odd rules and decks get that far
+from cardtable.state import MAX_ACTIONS
 
 RACE = record(
     count=np.int64,  # of the candidates still in; the first is the heuristic's
     worlds=np.int64,
     actions=(np.uint8, MAX_ACTIONS),
+    results=(np.float64, MAX_ACTIONS),  # in the last world
     edges=(np.float64, MAX_ACTIONS),  # the sum over worlds of the result, less that of the first
     squares=(np.float64, MAX_ACTIONS),
 )
@@ -35,7 +35,9 @@ def choose(
     heuristic: Any,
     guide: Any,
     styles: Array,
+    outlook: Array,
     simulations: int,
+    turns: int,
     caution: float,
 ) -> int:
     race = scratch(1, RACE)[0]
@@ -46,43 +48,52 @@ def choose(
     mask[race.actions[0]] = 0
     race.count = 1 + list_actions(mask, race.actions[1:])
 
-    stages = 0
+    worlds, stages = scratch(2, engine.STATE), 0
     while 1 << stages < race.count:
         stages += 1
     for _ in range(stages):
         for _ in range(max(1, simulations // (stages * race.count))):
-            try_in_one_world(game, setup, dice, engine, heuristic, guide, styles, race)
+            worlds[0] = game
+            guide.imagine(worlds[0], setup, game.asked, next_seed(dice))
+            for at in range(race.count):
+                worlds[1] = worlds[0]
+                advance(engine, worlds[1], setup, race.actions[at])
+                play_on(worlds[1], setup, dice, engine, heuristic, guide, styles, game.turn + turns)
+                race.results[at] = judge(worlds[1], setup, guide, outlook[0], game.asked)
+            add_world(race)
         halve(race)
     return race.actions[int(race.count > 1 and confidence(race, 1) > caution)] + 0
 
 
 @compiled
-def try_in_one_world(
-    game: Record,
+def play_on(
+    world: Record,
     setup: Record,
     dice: Record,
     engine: Any,
     heuristic: Any,
     guide: Any,
     styles: Array,
-    race: Record,
+    horizon: int,
 ) -> None:
-    worlds, seat = scratch(2, engine.STATE), game.asked
-    worlds[0] = game
-    guide.imagine(worlds[0], setup, seat, next_seed(dice))
-    world, first = worlds[1], 0.0
+    """Until the outlook can judge, or the round is scored: the next is a new deal in any case."""
+    while not (world.scored or (world.turn >= horizon and guide.has_outlook(world, setup))):
+        advance(engine, world, setup, heuristic.choose(world, setup, dice, styles))
+
+
+@compiled
+def judge(world: Record, setup: Record, guide: Any, outlook: Record, seat: int) -> float:
+    if world.scored:
+        return guide.appraise(world, setup, seat)
+    return win_chance(world, setup, guide, outlook, seat)
+
+
+@compiled
+def add_world(race: Record) -> None:
     for at in range(race.count):
-        worlds[1] = worlds[0]
-        action = race.actions[at] + 0
-        for _ in range(MOST_MOVES):
-            advance(engine, world, setup, action)
-            if is_over(world) or guide.is_horizon(world, setup, game):
-                break
-            action = heuristic.choose(world, setup, dice, styles)
-        result = guide.appraise(world, setup, seat)
-        first = result if at == 0 else first
-        race.edges[at] += result - first
-        race.squares[at] += (result - first) * (result - first)
+        edge = race.results[at] - race.results[0]
+        race.edges[at] += edge
+        race.squares[at] += edge * edge
     race.worlds += 1
 
 

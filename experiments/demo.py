@@ -26,7 +26,8 @@ def train_and_rank(game: str, folder: Path) -> Results:
     say(f"playing a tournament of {DEALS} deals, each from both seats")
     bots = (str(weights), "ppo", "heuristic", "random")
     return tournament(
-        Settings(rules, bots, DEALS, out=folder / "tournament", workers=1), progress=False
+        Settings(rules, bots, DEALS, folder / "tournament", anchor="heuristic", workers=1),
+        progress=False,
     )
 
 

@@ -1,55 +1,94 @@
-"""Fits the weights of `agents.kungfood.outlook`: `python -m experiments.fit_outlook`."""
+"""Fits `agents.outlook` to the heuristic's games: `python -m experiments.fit_outlook GAME`."""
 
+from typing import Any
+
+import click
 import numpy as np
-from scipy import optimize, special
+import torch
 
 import agents
-import kungfoodenv
-from agents.kungfood import outlook
+from agents import outlook
+from agents.kits import part
+from agents.network.weights import write_tensors
+from cardtable.batch import Batch
 from cardtable.jit import Array, kernel
-from kungfoodenv.state import Question
+from cardtable.options import Rules
+from experiments.games import NAMES, rules_for
 
-GAMES = {2: 30_000, 4: 10_000}
-POSITIONS_A_GAME = 8
-EXPLORATION = 0.02  # random moves, so that the fit sees the hands that the search will try
-
-
-@kernel(outlook)
-def _describe(games: Array, setups: Array, rows: Array, traits: Array) -> None:
-    for at in range(len(rows)):
-        for seat in range(traits.shape[1]):
-            outlook.describe(games[rows[at]], setups[0], seat, traits[at, seat])
+POSITIONS = 500_000  # about that many are kept, for two players and for four
+EXPLORATION = 0.02  # random moves, so that the fit meets the positions that the search will try
+EPOCHS = 8
 
 
-def positions(players: int, games: int, seed: int = 0) -> tuple[Array, Array]:
-    """The traits of each seat at the start of some turns, and who went on to win."""
-    batch, rng = kungfoodenv.batch(1024, seed, num_players=players), np.random.default_rng(seed)
-    bot, states = agents.load("heuristic", batch.rules), batch.states
-    traits, deals = [], []
-    shares: dict[int, Array] = {}
-    while len(shares) < games:
-        sampled = rng.random(len(batch)) < POSITIONS_A_GAME / (15 * players)
-        rows = np.flatnonzero((states.games["question"] == Question.TURN) & sampled)
-        traits.append(np.zeros((len(rows), players, outlook.TRAITS)))
-        _describe(states.games, batch.rules.setup, rows, traits[-1])
-        deals += batch.seeds[rows].tolist()
-        seeds, explores = batch.seeds.copy(), rng.random(len(batch)) < EXPLORATION
-        batch.step(np.where(explores, batch.random_actions(), bot.act_batch(batch)))
-        for row in np.flatnonzero(batch.done):
-            shares[int(seeds[row])] = batch.winners[row] / batch.winners[row].sum()
-    ended = [deal in shares for deal in deals]
-    return np.concatenate(traits)[ended], np.array([shares[d] for d in deals if d in shares])
+def positions(rules: Rules, steps: int) -> tuple[Array, Array]:
+    """The traits of each seat at the start of some turns, and its share of the win in the end."""
+    guide = part(rules, "guide")
+
+    @kernel(guide)
+    def describe(games: Array, setups: Array, chosen: Array, traits: Array) -> None:
+        for row in range(len(games)):
+            chosen[row] &= guide.has_outlook(games[row], setups[0])
+            for seat in range(traits.shape[1] * chosen[row]):
+                guide.describe(games[row], setups[0], seat, traits[row, seat])
+
+    batch, rng = Batch(rules, 1024, seed=0), np.random.default_rng(0)
+    bot, every = agents.load("heuristic", rules), np.arange(len(batch))
+    now = np.zeros((len(batch), rules.num_players, outlook.TRAITS), np.float32)
+    numbers, traits, games = every.copy(), [], []  # every game gets a number as it is dealt
+    shares = np.full((len(batch) + steps // 10, rules.num_players), np.nan, np.float32)
+    for _ in range(steps // len(batch)):
+        chosen = rng.random(len(batch)) < 4 * POSITIONS / steps
+        describe(batch.states.games, rules.setup, chosen, now)
+        traits.append(now[chosen])
+        games.append(numbers[chosen])
+        explores = rng.random(len(batch)) < EXPLORATION
+        masks = batch.action_mask  # one action of many is seldom sane, and there `pass` is tried
+        tries = np.where(masks[:, 0] & (masks.sum(axis=1) > 2), 0, batch.random_actions())
+        batch.step(np.where(explores, tries, bot.act_batch(batch)))
+        won = batch.winners[batch.done]
+        shares[numbers[batch.done]] = won / won.sum(axis=1, keepdims=True)
+        numbers[batch.done] = numbers.max() + 1 + every[: len(won)]
+    results = shares[np.concatenate(games)]
+    ended = ~np.isnan(results[:, 0])
+    return np.concatenate(traits)[ended], results[ended]
 
 
-def fit(traits: Array, shares: Array) -> Array:
-    def loss(weights: Array) -> tuple[float, Array]:
-        log_chances = special.log_softmax(traits @ weights, axis=1)
-        slope = np.einsum("gs,gst->t", np.exp(log_chances) - shares, traits) + 10 * weights
-        value = -(shares * log_chances).sum() + 5 * weights @ weights
-        return value / len(shares), slope / len(shares)
+def fit(traits: Array, shares: Array) -> dict[str, Array]:
+    torch.manual_seed(0)
+    hidden, score = (
+        torch.nn.Linear(outlook.TRAITS, outlook.HIDDEN),
+        torch.nn.Linear(outlook.HIDDEN, 1),
+    )
+    model = torch.nn.Sequential(hidden, torch.nn.ReLU(), score, torch.nn.Flatten())
+    optimiser = torch.optim.AdamW(model.parameters(), 0.01, weight_decay=0.05)
+    batches = [rows for _ in range(EPOCHS) for rows in torch.randperm(len(shares)).split(2048)]
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.01, len(batches))
+    inputs, targets = torch.from_numpy(traits), torch.from_numpy(shares)
+    for rows in batches:
+        optimiser.zero_grad()
+        loss: Any = torch.nn.functional.cross_entropy(model(inputs[rows]), targets[rows])
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+    return {
+        name: torch.cat([layer.weight.T, layer.bias[None]]).detach().numpy()
+        for name, layer in (("hidden", hidden), ("score", score))
+    }
 
-    return optimize.minimize(loss, np.zeros(outlook.TRAITS), jac=True, tol=1e-4).x.round(3)
+
+@click.command()
+@click.argument("game", type=click.Choice(NAMES))
+@click.option("--steps", default=15_000_000, help="Of self-play, for each table size.")
+def main(game: str, steps: int) -> None:
+    """Rewrites the outlook that the search of GAME uses. That makes another version of the bot."""
+    torch.set_num_threads(1)
+    fits = [fit(*positions(rules_for(game, {"num_players": size}), steps)) for size in (2, 4)]
+    tensors = {name: np.stack([one[name] for one in fits]) for name in fits[0]}
+    rules = rules_for(game, {})
+    about = {"command": f"python -m experiments.fit_outlook {game} --steps {steps}"}
+    path = outlook.outlook_path(rules)
+    write_tensors(path, outlook.FORMAT, outlook.VERSION, rules, tensors, about)
 
 
 if __name__ == "__main__":
-    print([fit(*positions(players, games)).tolist() for players, games in GAMES.items()])
+    main()

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from agents.kaboo.traits import LOW
+from agents.kaboo.traits import describe as describe
 from cardtable.chance import Seed, below, uniform
 from cardtable.jit import Array, Record, compiled, inlined, scratch
 from cardtable.seats import NOBODY
-from cardtable.state import is_over, lead, win_share
+from cardtable.state import is_over, win_share
 from kabooenv.cards import MAX_CARDS
 from kabooenv.sampling import list_hidden, redeal, swap_faces
 from kabooenv.scoring import call_excess, score_reward
@@ -21,10 +23,10 @@ from kabooenv.state import (
 )
 
 SIMULATIONS = (1200, 700)  # with two players, and with more
-CAUTION = 0.7
+CAUTION = (0.7, 0.7)
+TURNS = (2, 2)  # that a rollout plays to their end
 
 SWEEPS = 8  # tries at a new face for each card that there is evidence about
-POINTS = 0.004  # of a win for each point of lead: it steadies the estimates, and breaks ties
 
 # The chance that a player keeps a drawn card, by 1 + its value.
 KEEPING = np.array([1.0, 1.0, 1.0, 0.95, 0.85, 0.6, 0.5, 0.45, 0.3, 0.3, 0.25, 0.25])
@@ -96,15 +98,16 @@ def plausibility(game: Record, telling: Array, card: int) -> float:
 
 
 @inlined
-def is_horizon(world: Record, setup: Record, start: Record) -> bool:
-    """The next round is a new deal, so nothing in it depends on this choice."""
-    return world.scored
+def has_outlook(world: Record, setup: Record) -> bool:
+    """The outlook knows one round under the usual rules. Other rollouts go to the round's end."""
+    is_usual = setup.call_threshold == LOW and not (setup.pairs or setup.callers_only)
+    is_usual &= setup.rounds == 1 and not setup.score_reward
+    is_early = world.caller == NOBODY and world.turn + 3 * setup.players < setup.max_turns
+    return world.question == Question.START and is_early and is_usual
 
 
 @inlined
 def appraise(world: Record, setup: Record, seat: int) -> float:
-    if not world.scored:
-        return 0.0
     if setup.score_reward or not is_over(world):
         return score_reward(world, setup, seat)
-    return win_share(world, seat) - POINTS * max(-40.0, min(40.0, lead(world.scores, setup, seat)))
+    return win_share(world, seat)

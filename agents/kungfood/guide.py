@@ -1,15 +1,15 @@
 """What the search needs to know about Kung Food."""
 
-from agents.kungfood.outlook import win_chance
+from agents.kungfood.traits import describe as describe
 from cardtable.chance import Seed
 from cardtable.jit import Array, Record, compiled, inlined
-from cardtable.state import is_over, win_share
+from cardtable.state import win_share
 from kungfoodenv.sampling import redeal
 from kungfoodenv.state import Question
 
 SIMULATIONS = (1000, 800)  # with two players, and with more
-CAUTION = 0.5
-TURNS = 1  # that a rollout plays to their end
+CAUTION = (0.5, 0.5)
+TURNS = (1, 1)  # that a rollout plays to their end
 
 
 @compiled
@@ -25,10 +25,10 @@ def imagine(game: Record, setup: Record, seat: int, seed: Seed) -> None:
 
 
 @inlined
-def is_horizon(world: Record, setup: Record, start: Record) -> bool:
-    return world.question == Question.TURN and world.turn >= start.turn + TURNS
+def has_outlook(world: Record, setup: Record) -> bool:
+    return world.question == Question.TURN
 
 
 @inlined
 def appraise(world: Record, setup: Record, seat: int) -> float:
-    return win_share(world, seat) if is_over(world) else win_chance(world, setup, seat)
+    return win_share(world, seat)

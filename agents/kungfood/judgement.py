@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from agents.arithmetic import power
 from cardtable.jit import Record, compiled, inlined, record
 from kungfoodenv.deck import MAX_KINDS, Trigger, Type
 from kungfoodenv.state import GONE, PILE, TABLE, cards_in, size_of, zone_start
@@ -28,16 +29,6 @@ def survey(game: Record, setup: Record, mind: Record) -> None:
     for kind in cards_in(game, mind.me):
         mind.held[setup.type[kind]] += 1
     mind.hidden = zone_start(game, TABLE) - size_of(game, mind.me) + size_of(game, PILE)
-
-
-@inlined
-def power(base: float, exponent: int) -> float:
-    """By multiplication, which is the same on every machine."""
-    result = 1.0
-    while exponent > 0:
-        result *= base if exponent & 1 else 1.0
-        base, exponent = base * base, exponent >> 1
-    return result
 
 
 @inlined

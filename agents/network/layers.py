@@ -75,8 +75,9 @@ def relu(values: Array) -> None:
 
 @inlined
 def logit(layer: Array, hidden: Array) -> float:
-    total = layer[HEAD, 0]
-    for at in range(HEAD):
+    """A layer with one output, after a ReLU."""
+    total = layer[len(hidden), 0]
+    for at in range(len(hidden)):
         total += max(hidden[at], np.float32(0)) * layer[at, 0]
     return total
 

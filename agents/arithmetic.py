@@ -1,0 +1,12 @@
+"""Arithmetic that gives the same result on every machine, which a maths library does not."""
+
+from cardtable.jit import inlined
+
+
+@inlined
+def power(base: float, exponent: int) -> float:
+    result = 1.0
+    while exponent > 0:
+        result *= base if exponent & 1 else 1.0
+        base, exponent = base * base, exponent >> 1
+    return result
