@@ -2,7 +2,8 @@
 
 Each candidate action is tried in the same sampled worlds. The heuristic then plays every seat for
 a few turns, each from its own knowledge, and `agents.outlook` judges the result. Sequential halving
-spends the simulations on the actions that still look best. The heuristic's own choice stays in to
+spends the simulations on the actions that still look best, and stops early when the answer is
+plain. The heuristic's own choice stays in to
 the end, and is dropped only on evidence, since rollouts are noisy.
 """
 
@@ -15,6 +16,10 @@ from cardtable.chance import next_seed
 from cardtable.jit import Array, Record, compiled, record, scratch
 from cardtable.kernels import advance, list_actions
 from cardtable.state import MAX_ACTIONS
+
+LOOK_EVERY = 40  # worlds
+HOPELESS, DECISIVE = 2.0, 3.0  # standard errors
+TRIFLE = 0.001  # of a win
 
 RACE = record(
     count=np.int64,  # of the candidates still in; the first is the heuristic's
@@ -48,11 +53,11 @@ def choose(
     mask[race.actions[0]] = 0
     race.count = 1 + list_actions(mask, race.actions[1:])
 
-    worlds, stages = scratch(2, engine.STATE), 0
+    worlds, stages, spent = scratch(2, engine.STATE), 0, 0
     while 1 << stages < race.count:
         stages += 1
-    for _ in range(stages):
-        for _ in range(max(1, simulations // (stages * race.count))):
+    for stage in range(1, stages + 1):
+        while race.count > 1 and spent * stages < simulations * stage:
             worlds[0] = game
             guide.imagine(worlds[0], setup, game.asked, next_seed(dice))
             for at in range(race.count):
@@ -60,9 +65,14 @@ def choose(
                 advance(engine, worlds[1], setup, race.actions[at])
                 play_on(worlds[1], setup, dice, engine, heuristic, guide, styles, game.turn + turns)
                 race.results[at] = judge(worlds[1], setup, guide, outlook[0], game.asked)
+            spent += race.count
             add_world(race)
+            if race.worlds % LOOK_EVERY == 0:
+                drop_hopeless(race)
+                if race.count == 2 and lower_bound(race, 1, DECISIVE) > 0:
+                    return race.actions[1] + 0
         halve(race)
-    return race.actions[int(race.count > 1 and confidence(race, 1) > caution)] + 0
+    return race.actions[int(race.count > 1 and lower_bound(race, 1, caution) > 0)] + 0
 
 
 @compiled
@@ -98,19 +108,33 @@ def add_world(race: Record) -> None:
 
 
 @compiled
+def drop_hopeless(race: Record) -> None:
+    """Drops the candidates that can hardly be better than the heuristic's choice."""
+    for at in range(race.count - 1, 0, -1):
+        if lower_bound(race, at, -HOPELESS) < TRIFLE:
+            race.count -= 1
+            trade_places(race, at, race.count)
+
+
+@compiled
 def halve(race: Record) -> None:
     """Keeps the heuristic's choice, and the better half of the others, best first."""
     for last in range(2, race.count):
         for at in range(last, 1, -1):
             if race.edges[at] > race.edges[at - 1]:
-                race.actions[at], race.actions[at - 1] = race.actions[at - 1], race.actions[at]
-                race.edges[at], race.edges[at - 1] = race.edges[at - 1], race.edges[at]
-                race.squares[at], race.squares[at - 1] = race.squares[at - 1], race.squares[at]
+                trade_places(race, at, at - 1)
     race.count = 1 + race.count // 2
 
 
 @compiled
-def confidence(race: Record, at: int) -> float:
-    """By how many standard errors a candidate beats the heuristic's choice."""
+def trade_places(race: Record, one: int, other: int) -> None:
+    race.actions[one], race.actions[other] = race.actions[other], race.actions[one]
+    race.edges[one], race.edges[other] = race.edges[other], race.edges[one]
+    race.squares[one], race.squares[other] = race.squares[other], race.squares[one]
+
+
+@compiled
+def lower_bound(race: Record, at: int, errors: float) -> float:
+    """A candidate's mean edge over the heuristic's choice, less that many standard errors."""
     spread = race.squares[at] - race.edges[at] * race.edges[at] / race.worlds
-    return race.edges[at] / np.sqrt(max(spread, 0.0) + 1e-9)
+    return (race.edges[at] - errors * np.sqrt(max(spread, 0.0))) / race.worlds

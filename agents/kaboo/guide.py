@@ -22,9 +22,9 @@ from kabooenv.state import (
     value_of,
 )
 
-SIMULATIONS = (1200, 700)  # with two players, and with more
-CAUTION = (0.7, 0.7)
-TURNS = (2, 2)  # that a rollout plays to their end
+SIMULATIONS = (8000, 6000)  # with two players, and with more
+CAUTION = (0.3, 0.3)
+TURNS = (3, 4)  # that a rollout plays to their end
 
 SWEEPS = 8  # tries at a new face for each card that there is evidence about
 

@@ -7,9 +7,9 @@ from cardtable.state import win_share
 from kungfoodenv.sampling import redeal
 from kungfoodenv.state import Question
 
-SIMULATIONS = (1000, 800)  # with two players, and with more
-CAUTION = (0.5, 0.5)
-TURNS = (1, 1)  # that a rollout plays to their end
+SIMULATIONS = (2500, 1500)  # with two players, and with more
+CAUTION = (0.3, 0.3)
+TURNS = (2, 1)  # that a rollout plays to their end
 
 
 @compiled

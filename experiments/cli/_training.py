@@ -10,6 +10,7 @@ from experiments.extras import require
 from experiments.training.settings import Training
 
 _SETTINGS = {
+    "lessons": "Decisions of the teacher to learn from.",
     "games": "Games played side by side.",
     "rollout": "Steps of each game between two updates.",
     "minibatch": "Decisions in each gradient step.",
@@ -28,6 +29,8 @@ def trains(steps: int) -> Callable[..., Any]:
     options = [
         click.option("--steps", default=steps, metavar="N", help="Decisions to learn from."),
         click.option("--start-from", metavar="WEIGHTS", help="A weights file, or ppo."),
+        click.option("--teacher", metavar="BOT", help="A bot to imitate first."),
+        click.option("--shaping", is_flag=True, help="Reward each rise in the chance to win."),
         seed_option(),
         *(
             click.option(f"--{name.replace('_', '-')}", default=getattr(Training, name), help=text)

@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from agents.bot import ALL_SEATS, Bot
 from agents.kits import part
 from agents.network.brain import look
 from agents.network.packet import CHOICES, MOST_ENTRIES
 from agents.network.weights import blank_layers, network_bot
-from cardtable.chance import check_seed, derive
+from cardtable.chance import check_seed, derive, mix
 from cardtable.jit import Array, kernel, scratch
 from cardtable.kernels import fill
 from cardtable.learner import Learners, Player
 from cardtable.options import Rules
 from cardtable.sb3_env import MaskedVecEnv
 from cardtable.state import MAX_ACTIONS
+from experiments.training.shaping import potentials
 
 
 class Arena(MaskedVecEnv):
@@ -32,7 +34,9 @@ class Arena(MaskedVecEnv):
         tables: Sequence[int],
         games: int,
         opponents: Callable[[Rules], Sequence[Player]],
+        shaping: bool = False,
     ) -> None:
+        self._shaping, self._potentials = shaping, np.zeros(games, np.float32)
         features = part(rules, "features")
         self.packet = features.PACKET
         self._encode = encoder(rules)
@@ -62,18 +66,33 @@ class Arena(MaskedVecEnv):
         for rows, learners in self._tables:
             rewards[rows], finished = learners.step(actions[rows])
             done[rows][finished.rows] = True
-        packets = self._observe()
+        before, packets = self._potentials, self._observe()
+        rewards += self._potentials * ~done - before
         self.seconds += time.perf_counter() - began
         return packets, rewards, done, self._infos
 
     def action_masks(self) -> Array:
         return self._packets["allowed"].astype(np.bool_)
 
+    @property
+    def rules_of_tables(self) -> list[Rules]:
+        return [learners.rules for _, learners in self._tables]
+
+    def choices_of(self, bots: Sequence[Bot]) -> Array:
+        """Games by choices: those that stand for what a bot for each table would do."""
+        actions = [
+            bot.decide(table.states, np.full(table.size, ALL_SEATS, np.uint8), mix(table.seeds))
+            for bot, (_, table) in zip(bots, self._tables, strict=True)
+        ]
+        return self._packets["actions"] == np.concatenate(actions)[:, None]
+
     def _observe(self) -> Array:
         raw = np.zeros((self.num_envs, self.packet.itemsize), np.int8)
         self._packets = raw.view(self.packet)[:, 0]
         for rows, learners in self._tables:
             self._encode(learners.states.games, learners.rules.setup, self._packets[rows])
+        if self._shaping:
+            self._potentials = np.concatenate([potentials(table) for _, table in self._tables])
         return raw
 
 

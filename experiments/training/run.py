@@ -21,13 +21,14 @@ from experiments.terminal import progress_bar
 from experiments.training import checkpoint
 from experiments.training.arena import Arena
 from experiments.training.curve import Point, write_curve
+from experiments.training.imitation import imitate
 from experiments.training.policy import SetPolicy
 from experiments.training.pool import Pool
 from experiments.training.settings import Training
 
 FINAL_SHARE = 0.05  # of the learning rate and of the entropy bonus
 SAVE_SECONDS = 60  # the most work that a kill can lose
-_CURVE_DEALS = 2**61  # the key of the curve's deals, which no training game has
+_CURVE_DEALS, _LESSON_DEALS = 2**61, 2**60  # keys of deals that no other game of the run has
 
 
 class Trained(NamedTuple):
@@ -56,6 +57,9 @@ def train(
         task = progress.add_task(f"training {settings.rules.game.title}", total=settings.steps)
         try:
             if not run.curve:
+                if settings.teacher is not None:
+                    say(f"imitating {settings.lessons:,} decisions of {settings.teacher}")
+                    run.imitate()
                 say(run.measure())
             while run.steps < settings.steps:
                 marks = run.steps * settings.checkpoints // settings.steps
@@ -81,7 +85,9 @@ class _Run:
         self.settings = settings
         self.weights_path = settings.out / "weights.safetensors"
         self.pool = Pool(settings)
-        self.arena = Arena(settings.rules, settings.tables, settings.games, self.pool.opponents)
+        self.arena = Arena(
+            settings.rules, settings.tables, settings.games, self.pool.opponents, settings.shaping
+        )
         commonest = sorted(size for size, _ in Counter(settings.tables).most_common(2))
         tables = (settings.rules.replace(num_players=size) for size in commonest)
         self.yardsticks = [agents.load(settings.yardstick, table) for table in tables]
@@ -132,6 +138,10 @@ class _Run:
         if settings.start_from is not None:
             start = weights.read(weights_path(settings.start_from, settings.rules), settings.rules)
             self.policy.network.adopt(start.layers)
+        if settings.teacher is not None:
+            agents.load(
+                settings.teacher, settings.rules
+            )  # a bad name fails before any file is made
         checkpoint.save(settings, self.policy, 0, [])
         return 0, []
 
@@ -143,6 +153,18 @@ class _Run:
             yield
         finally:
             self.model.logger.close()
+
+    def imitate(self) -> None:
+        """The network cannot play yet, so the teacher's games are against the yardstick."""
+        settings = self.settings
+        arena = Arena(
+            settings.rules,
+            settings.tables,
+            settings.games,
+            lambda rules: [agents.load(settings.yardstick, rules)],
+        )
+        arena.seed(int(derive(settings.seed, _LESSON_DEALS)))
+        imitate(settings, arena, self.policy)
 
     def learn(self) -> None:
         """One rollout, and one update."""

@@ -28,6 +28,9 @@ class Training:
     opponents: tuple[str, ...] = (SELF, PAST, "heuristic", "heuristic")
     yardstick: str = "heuristic"  # the learning curve is the win rate against this
     start_from: str | None = None  # a weights file, or "ppo"
+    teacher: str | None = None  # a bot to imitate first
+    lessons: int = 300_000  # its decisions to learn from
+    shaping: bool = False  # see `experiments.training.shaping`
     seed: int = 0
     games: int = 2048  # played side by side
     rollout: int = 16  # steps of each game between updates
@@ -49,6 +52,7 @@ class Training:
         check_seed(self.seed)
         for name in ("steps", "games", "rollout", "epochs", "threads", "checkpoints"):
             Whole(1)(name, getattr(self, name))
+        Whole(1, 2_000_000)("lessons", self.lessons)  # all are held in memory, at 2.5 kB each
         Whole(2)("minibatch", self.minibatch)
         Whole(16)("curve_games", self.curve_games)
         Whole(2, 2**21)("games times rollout", self.games * self.rollout)
@@ -76,7 +80,9 @@ class Training:
                 words += ["--rule", f"{name}={'FILE' if isinstance(value, dict) else value}"]
         for field in dataclasses.fields(self)[2:]:
             value = getattr(self, field.name)
-            if value is not None:
+            if isinstance(value, bool):
+                words += [f"--{field.name}"] * value
+            elif value is not None:
                 values = value if isinstance(value, tuple) else (value,)
                 words += [f"--{field.name.replace('_', '-')}", *map(str, values)]
         return shlex.join(words)

@@ -1,0 +1,51 @@
+"""A start from imitating a bot, for games whose rewards come too seldom to learn from nothing."""
+
+import numpy as np
+import torch
+
+import agents
+from cardtable.jit import Array
+from experiments.training.arena import Arena
+from experiments.training.policy import SetPolicy
+from experiments.training.settings import Training
+
+EPOCHS, MINIBATCH, LEARNING_RATE = 5, 512, 3e-3
+SLIPS = 0.02  # moves made at random, so that the pupil also sees how the teacher recovers
+
+
+def watch(settings: Training, arena: Arena) -> tuple[Array, Array]:
+    """Packets from the teacher's games, and its choice in each."""
+    teachers = [agents.load(settings.teacher, rules) for rules in arena.rules_of_tables]
+    rng, packets = np.random.default_rng(settings.seed), arena.reset()
+    seen, chosen = [], []
+    for _ in range(-(-settings.lessons // arena.num_envs)):
+        allowed = arena.action_masks()
+        agrees = arena.choices_of(teachers) & allowed
+        taught = agrees.any(axis=1)  # the teacher may pick an action that the network never has
+        seen.append(packets[taught])
+        chosen.append(agrees.argmax(axis=1)[taught])
+        follows = taught & (rng.random(len(taught)) > SLIPS)
+        anything = (allowed * (1 + rng.random(allowed.shape))).argmax(axis=1)
+        arena.step_async(np.where(follows, agrees.argmax(axis=1), anything))
+        packets = arena.step_wait()[0]
+    return np.concatenate(seen), np.concatenate(chosen)
+
+
+def imitate(settings: Training, arena: Arena, policy: SetPolicy) -> None:
+    packets, choices = watch(settings, arena)
+    allowed = packets.view(arena.packet)[:, 0]["allowed"]
+    optimiser = torch.optim.Adam(policy.parameters(), LEARNING_RATE, fused=True)
+    batches = [
+        rows for _ in range(EPOCHS) for rows in torch.randperm(len(choices)).split(MINIBATCH)
+    ]
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.02, len(batches))
+    for rows in map(np.asarray, batches):
+        observations = torch.as_tensor(packets[rows], device=policy.device)
+        actions = torch.as_tensor(choices[rows], device=policy.device)
+        loss: torch.Tensor = -policy.evaluate_actions(observations, actions, allowed[rows])[
+            1
+        ].mean()
+        optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        optimiser.step()
+        schedule.step()
