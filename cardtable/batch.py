@@ -76,7 +76,7 @@ class Batch:
         self._deals = np.zeros(size, np.int64)
         # Actions are checked against a private mask, since callers may write to the public one.
         self._legal = np.zeros((size, len(rules.action_names)), np.int8)
-        self.action_mask = np.zeros_like(self._legal)
+        self.action_mask = self._action_mask = np.zeros_like(self._legal)
 
     def __len__(self) -> int:
         return len(self._seeds)
@@ -100,7 +100,7 @@ class Batch:
         winners[:], scores[:] = states.winners, states.scores
         kernels.observe(states.games, setup, player, False, observation)
         kernels.action_mask(states.games, setup, self._legal)
-        self.action_mask[:] = self._legal
+        self._action_mask[:] = self._legal
 
     def step(self, actions: Any) -> None:
         """Plays one action in each game. If any is illegal, no game moves."""
@@ -115,9 +115,9 @@ class Batch:
             self._deals,
             self._seeds,
             self._legal,
+            self._action_mask,
             *self._out,
         )
-        self.action_mask[:] = self._legal
 
     def random_actions(self) -> Array:
         """A uniformly random legal action for each game, from a stream of its own."""

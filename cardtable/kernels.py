@@ -11,6 +11,7 @@ import numpy as np
 
 from cardtable.chance import DICE, Seed, below, derive, skip
 from cardtable.jit import Array, Record, compiled, inlined, kernel, scratch
+from cardtable.layout import put_all
 from cardtable.seats import includes
 from cardtable.state import MAX_ACTIONS, is_over, note_move, win_reward
 
@@ -222,6 +223,7 @@ class Kernels:
             deals: Array,
             seeds: Array,
             legal: Array,
+            action_mask: Array,
             observation: Array,
             player: Array,
             rewards: Array,
@@ -252,6 +254,7 @@ class Kernels:
                         deal(engine, games, row, setup, seeds[row])
                 player[row] = game.asked
                 legal_actions(engine, game, setup, legal[row])
+                put_all(action_mask[row], 0, legal[row])
                 fill(observation[row], 0)
                 engine.observe(game, setup, int(game.asked), False, observation[row])
 

@@ -1,18 +1,20 @@
 """Our environments as contenders."""
 
-import itertools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 import agents
+from agents.bot import ALL_SEATS
 from cardtable.batch import Batch
 from cardtable.options import Rules
+from cardtable.states import States
 from experiments.bench.timing import Contender
 
 # Games that are dealt together are at first all in their opening, which is not typical.
 WARM_STEPS = 600
+MOST_TO_COUNT = 1024  # a larger batch takes too few steps for a fair count of the games that end
 
 
 def batch_play(name: str, rules: Rules, size: int, threads: int = 1, bot: str = "") -> Contender:
@@ -21,11 +23,24 @@ def batch_play(name: str, rules: Rules, size: int, threads: int = 1, bot: str = 
 
     def play() -> tuple[int, int]:
         batch.step(player.act_batch(batch) if player else batch.random_actions())
-        return size, int(np.count_nonzero(batch.done))
+        return size, int(np.count_nonzero(batch.done)) * (size <= MOST_TO_COUNT)
 
     for _ in range(WARM_STEPS):
         play()
     return Contender(name, rules.layout.size, play, threads)
+
+
+def whole_games(name: str, rules: Rules, size: int, bot: str) -> Contender:
+    """As tournaments and the search play: from deal to end in compiled code, with no observation."""
+    player, seats = agents.load(bot, rules), np.full(size, ALL_SEATS, np.uint8)
+    seeds, rewards = np.arange(size, dtype=np.uint64), np.zeros((size, rules.num_players), "f4")
+
+    def play() -> tuple[int, int]:
+        seeds[:] += size
+        return player.play_seats(States.dealt(rules, seeds), seats, seeds, rewards), size
+
+    play()
+    return Contender(name, 0, play)
 
 
 def filling(name: str, rules: Rules, size: int) -> Contender:
@@ -42,19 +57,23 @@ def filling(name: str, rules: Rules, size: int) -> Contender:
 
 
 def agent_loop(name: str, make: Callable[[], Any]) -> Contender:
-    """The loop of PettingZoo's documentation, for any of its environments."""
-    env, seeds = make(), itertools.count()
+    """The loop of PettingZoo's documentation, for any of its environments.
+
+    The last step of each agent counts too, which favours short games.
+    """
+    env = make()
+    env.reset(seed=0)  # once: some environments build themselves anew for each seed
 
     def play() -> tuple[int, int]:
         steps = 0
-        env.reset(seed=next(seeds))
+        env.reset()
         for agent in env.agent_iter():
             observation, _, terminated, truncated, _ = env.last()
             if terminated or truncated:
                 env.step(None)
             else:
                 env.step(env.action_space(agent).sample(observation["action_mask"]))
-                steps += 1
+            steps += 1
         return steps, 1
 
     play()

@@ -71,6 +71,7 @@ def _contenders(rules: Rules) -> dict[str, Contender]:
         "heuristic": partial(
             ours.batch_play, "heuristic on the batch", rules, BATCH, 1, "heuristic"
         ),
+        "whole": partial(ours.whole_games, "heuristic, whole games", rules, 64, "heuristic"),
         "fill": partial(ours.filling, "only filling the arrays", rules, BATCH),
         "loop": partial(ours.agent_loop, "agent_iter loop", rules.game.make_env),
     }
@@ -89,7 +90,8 @@ def _ratios(
         ("batch / only filling its arrays", own["batch"], own["fill"]),
         ("two threads / one", own["threads"], own["large"]),
         ("agent_iter loop / PettingZoo", own["loop"], others.get(peers.PETTINGZOO)),
-        ("heuristic / random play", own["heuristic"], own["batch"]),
+        ("heuristic on the batch / random play", own["heuristic"], own["batch"]),
+        ("heuristic, whole games / random play", own["whole"], own["batch"]),
     ]
     return [
         *((name, f"{one.ratio_to(other):.3g}") for name, one, other in pairs if other),
