@@ -27,9 +27,8 @@ def _heuristic(name: str, rules: Rules, seed: int | None) -> Bot:
 def _search(name: str, rules: Rules, seed: int | None, simulations: int | None = None) -> Bot:
     guide = part(rules, "guide")
     aides = rules.game.engine, part(rules, "heuristic"), guide
-    many = rules.num_players > 2
-    settings = simulations or guide.SIMULATIONS[many], guide.TURNS[many], guide.CAUTION[many]
-    arguments = part(rules, "style").STYLES, load_outlook(rules), *settings
+    budget, turns = guide.effort(rules)
+    arguments = part(rules, "style").STYLES, load_outlook(rules), simulations or budget, turns
     return CompiledBot(name, rules, seed, search, aides, arguments)
 
 

@@ -18,7 +18,7 @@ from cardtable.kernels import advance, list_actions
 from cardtable.state import MAX_ACTIONS
 
 LOOK_EVERY = 40  # worlds
-HOPELESS, DECISIVE = 2.0, 3.0  # standard errors
+ENOUGH, HOPELESS, DECISIVE = 0.3, 2.0, 3.0  # standard errors
 TRIFLE = 0.001  # of a win
 
 RACE = record(
@@ -43,7 +43,6 @@ def choose(
     outlook: Array,
     simulations: int,
     turns: int,
-    caution: float,
 ) -> int:
     race = scratch(1, RACE)[0]
     race.actions[0] = heuristic.choose(game, setup, dice, styles)
@@ -72,7 +71,7 @@ def choose(
                 if race.count == 2 and lower_bound(race, 1, DECISIVE) > 0:
                     return race.actions[1] + 0
         halve(race)
-    return race.actions[int(race.count > 1 and lower_bound(race, 1, caution) > 0)] + 0
+    return race.actions[int(race.count > 1 and lower_bound(race, 1, ENOUGH) > 0)] + 0
 
 
 @compiled

@@ -6,6 +6,7 @@ from agents.kaboo.traits import LOW
 from agents.kaboo.traits import describe as describe
 from cardtable.chance import Seed, below, uniform
 from cardtable.jit import Array, Record, compiled, inlined, scratch
+from cardtable.options import Rules
 from cardtable.seats import NOBODY
 from cardtable.state import is_over, win_share
 from kabooenv.cards import MAX_CARDS
@@ -22,16 +23,25 @@ from kabooenv.state import (
     value_of,
 )
 
-SIMULATIONS = (8000, 6000)  # with two players, and with more
-CAUTION = (0.3, 0.3)
-TURNS = (3, 4)  # that a rollout plays to their end
-
 SWEEPS = 8  # tries at a new face for each card that there is evidence about
 
 # The chance that a player keeps a drawn card, by 1 + its value.
 KEEPING = np.array([1.0, 1.0, 1.0, 0.95, 0.85, 0.6, 0.5, 0.45, 0.3, 0.3, 0.25, 0.25])
 ABOVE_CEILING = 0.3  # that they keep a card while they throw away a lower one
 OVERLOOKED = 0.1  # that they still hold a card whose rank they could have tapped just now
+
+
+def effort(rules: Rules) -> tuple[int, int]:
+    """The simulations of a decision, and the turns that a rollout plays to their end."""
+    simulations, turns = (8000, 3) if rules.num_players == 2 else (6000, 4)
+    return simulations if is_usual(rules.setup[0]) else simulations // 6, turns
+
+
+@inlined
+def is_usual(setup: Record) -> bool:
+    """The outlook knows one round under the usual rules. Other rollouts go to the round's end."""
+    is_one_round = setup.rounds == 1 and not setup.score_reward
+    return is_one_round and setup.call_threshold == LOW and not (setup.pairs or setup.callers_only)
 
 
 @compiled
@@ -99,11 +109,8 @@ def plausibility(game: Record, telling: Array, card: int) -> float:
 
 @inlined
 def has_outlook(world: Record, setup: Record) -> bool:
-    """The outlook knows one round under the usual rules. Other rollouts go to the round's end."""
-    is_usual = setup.call_threshold == LOW and not (setup.pairs or setup.callers_only)
-    is_usual &= setup.rounds == 1 and not setup.score_reward
     is_early = world.caller == NOBODY and world.turn + 3 * setup.players < setup.max_turns
-    return world.question == Question.START and is_early and is_usual
+    return world.question == Question.START and is_early and is_usual(setup)
 
 
 @inlined

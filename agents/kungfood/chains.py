@@ -104,10 +104,15 @@ def read_table(game: Record, setup: Record, plan: Record, root: Record) -> None:
 
 
 @inlined
+def winning_gain(plan: Record) -> float:
+    return plan.knockout + max(0.0, plan.stake * plan.target_ki)
+
+
+@inlined
 def ending_gain(style: Record, plan: Record, link: Record, played: int) -> float:
     """F11: the gain from resolving the fight here."""
     if link.damage >= plan.target_ki:
-        return plan.knockout + max(0.0, plan.stake * plan.target_ki * (plan.knockout > 0))
+        return winning_gain(plan) if plan.knockout > 0 else plan.knockout
     draws = max(0, min(link.resolve, plan.room + played + 1))
     gain = plan.stake * link.damage + style.own_draw * draws
     return gain - style.their_draw * max(0, link.opportunity)

@@ -3,13 +3,15 @@
 from agents.kungfood.traits import describe as describe
 from cardtable.chance import Seed
 from cardtable.jit import Array, Record, compiled, inlined
+from cardtable.options import Rules
 from cardtable.state import win_share
 from kungfoodenv.sampling import redeal
 from kungfoodenv.state import Question
 
-SIMULATIONS = (2500, 1500)  # with two players, and with more
-CAUTION = (0.3, 0.3)
-TURNS = (2, 1)  # that a rollout plays to their end
+
+def effort(rules: Rules) -> tuple[int, int]:
+    """The simulations of a decision, and the turns that a rollout plays to their end."""
+    return (2500, 2) if rules.num_players == 2 else (1500, 1)
 
 
 @compiled

@@ -11,6 +11,7 @@ from agents.kungfood.chains import (
     ending_gain,
     lay_out,
     read_table,
+    winning_gain,
 )
 from agents.kungfood.judgement import (
     MIND,
@@ -28,6 +29,7 @@ from kungfoodenv.deck import Trigger, Type
 from kungfoodenv.legal import mark_legal
 from kungfoodenv.state import FIRST_CARD, Question, cards_in, last_played, size_of
 
+NEARLY_SURE = 0.75  # no rest is worth more than this share of a win
 FULL_HAND = 12  # more cards than this make little difference
 USUAL_HAND, USUAL_ATTACKS, USUAL_BLOCKS = 0.83, 0.33, 0.25  # shares of a full hand
 
@@ -111,6 +113,8 @@ def pick_fight(game: Record, setup: Record, style: Record, mind: Record) -> int:
     target = left_of(setup, mind.me, places)
     aim(game, setup, style, mind, plan, target)
     resting = rest_gain(game, setup, style, mind, target) - paths
+    if plan.knockout >= style.knockout:
+        resting = min(resting, NEARLY_SURE * winning_gain(plan))
     for first in range(plan.attacks):
         if chain_gain(setup, style, plan, root, first) > resting:
             return setup.first_target + places - 1

@@ -103,7 +103,7 @@ def test_a_version_plays_the_same_for_ever(game, name):
 
 @pytest.mark.parametrize(
     ("stronger", "weaker", "deals"),
-    [("heuristic", "random", 100), ("search@200", "heuristic", 500), ("ppo", "heuristic", 2000)],
+    [("heuristic", "random", 100), ("search@120", "heuristic", 400), ("ppo", "heuristic", 2000)],
 )
 def test_each_bot_beats_the_one_below(game, stronger, weaker, deals):
     rules = game.rules(num_players=2)

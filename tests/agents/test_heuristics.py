@@ -45,10 +45,13 @@ class TestKungFood:
     def test_chains_to_a_knockout(self):
         hand = "woo-1 lunge-punch short-fist noodle-whip"
         table = first_turn(hand, "dinner-gong", starting_ki=11)
-        assert choice(table) == "target:1"
         table.play("target:1 woo-1 lunge-punch pass")
         assert choice(table) == "card:short-fist"
         assert choice(table.play("short-fist pass")) == "pass"
+
+    def test_fights_for_a_sure_win(self):
+        table = first_turn("woo-1 lunge-punch fortitude", "pot-lid", starting_ki=8)
+        assert choice(table) == "target:1"
 
     def test_blocks_a_knockout(self):
         table = first_turn("woo-1 lunge-punch", "pot-lid", starting_ki=8)

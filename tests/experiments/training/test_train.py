@@ -4,6 +4,7 @@ import csv
 import json
 import shlex
 
+import numpy as np
 import pytest
 
 import agents
@@ -12,6 +13,7 @@ from agents.match import win_rate
 from agents.network import weights
 from experiments.cli import main
 from experiments.exploit import Exploit, exploit
+from experiments.training.arena import Arena
 from experiments.training.run import train
 from experiments.training.settings import Training
 
@@ -61,6 +63,29 @@ def test_the_recorded_command_makes_the_same_network(tmp_path, monkeypatch):
     assert main(shlex.split(first.command)[1:]) == 0
     again = weights.read(tmp_path / "run" / "weights.safetensors", rules)
     assert again.layers.tobytes() == first.layers.tobytes()
+
+
+def test_a_teacher_gives_a_head_start(tmp_path):
+    settings = Training(RULES, tmp_path, 256, teacher="heuristic", lessons=12_000, **QUICK)
+    assert train(settings).curve[0].win_rate > 0.2
+
+
+def test_shaping_changes_a_games_rewards_by_a_constant():
+    def arena(shaping):
+        made = Arena(RULES, (2, 3), 8, lambda rules: [agents.load("heuristic", rules)], shaping)
+        made.seed(0)
+        made.reset()
+        return made
+
+    plain, shaped = arena(False), arena(True)
+    at_the_deal, extra, ended = shaped._potentials, np.zeros(8), np.zeros(8, bool)
+    while not ended.all():
+        actions = plain.action_masks().argmax(axis=1)
+        (_, reward, done, _), shaped_reward = plain.step(actions), shaped.step(actions)[1]
+        extra += (shaped_reward - reward) * ~ended
+        ended |= done
+    assert abs(at_the_deal).max() > 0.05
+    assert extra == pytest.approx(-at_the_deal, abs=1e-4)
 
 
 def test_a_folder_with_another_run_is_left_alone(tmp_path):
