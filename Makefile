@@ -32,8 +32,8 @@ oldest:
 	$(PYTHON) -m venv --clear .venv-oldest
 	.venv-oldest/bin/python -m pip install --quiet uv
 	.venv-oldest/bin/uv pip install --python .venv-oldest --resolution lowest-direct -e ".[dev]"
-	.venv-oldest/bin/python -m pytest -q -n 2 tests/cardtable tests/kabooenv tests/kungfoodenv \
-		tests/agents/test_single_agent.py
+	NUMBA_CACHE_DIR=.venv-oldest/cache .venv-oldest/bin/python -m pytest -q -n 2 \
+		tests/cardtable tests/kabooenv tests/kungfoodenv tests/agents/test_single_agent.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -31,7 +31,7 @@ def batch_play(name: str, rules: Rules, size: int, threads: int = 1, bot: str = 
 
 
 def whole_games(name: str, rules: Rules, size: int, bot: str) -> Contender:
-    """As tournaments and the search play: from deal to end in compiled code, with no observation."""
+    """As tournaments and the search play: from deal to end in compiled code, unobserved."""
     player, seats = agents.load(bot, rules), np.full(size, ALL_SEATS, np.uint8)
     seeds, rewards = np.arange(size, dtype=np.uint64), np.zeros((size, rules.num_players), "f4")
 

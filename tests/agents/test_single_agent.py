@@ -61,6 +61,7 @@ def test_an_illegal_action_changes_nothing_and_a_copy_keeps_the_game(game):
 
 
 def test_the_vector_environment_and_the_vecenv_play_the_same_games(game):
+    pytest.importorskip("stable_baselines3")
     settings = {"num_players": 2, "opponents": ["random", "heuristic"], "max_turns": 12}
     vector = gymnasium.make_vec(IDS[game.name], 16, **settings)
     vecenv = agents.sb3_env(game.name, 16, seed=4, **settings)
