@@ -11,8 +11,8 @@ from experiments.replay import Excerpt, write_gif
 BOT = "heuristic-v0"
 # By game: the options and the seed of a short game that shows much, and whose view it is.
 GAMES = {
-    "kaboo": ({"num_players": 4}, 6, 0),
-    "kungfood": ({"num_players": 3, "starting_ki": 20}, 14, 0),
+    "kaboo": ({"num_players": 4}, 5, 0),
+    "kungfood": ({"num_players": 2, "starting_ki": 15}, 48, 0),
 }
 
 

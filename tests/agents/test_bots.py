@@ -92,7 +92,16 @@ def fingerprint(name, rules):
 
 
 # Published figures rest on these. A bot that plays otherwise needs a new version.
-FINGERPRINTS = {}
+FINGERPRINTS = {
+    ("kaboo", "random-v0"): [1645081373, 1815437671],
+    ("kaboo", "heuristic-v0"): [2792277070, 796788897],
+    ("kaboo", "search-v0@16"): [2642556210, 1053093902],
+    ("kaboo", "ppo-v0"): [1187157946, 1494388838],
+    ("kungfood", "random-v0"): [314823476, 654032244],
+    ("kungfood", "heuristic-v0"): [2266975101, 3303574892],
+    ("kungfood", "search-v0@16"): [2388259009, 2387842328],
+    ("kungfood", "ppo-v0"): [2274386716, 3332673513],
+}
 
 
 @pytest.mark.parametrize("name", ["random-v0", "heuristic-v0", "search-v0@16", "ppo-v0"])
