@@ -1,5 +1,7 @@
 """Tianshou's DQN against its random player, through its PettingZoo adapter. Needs tianshou."""
 
+import logging
+
 import torch
 from tianshou.algorithm import DQN, MARLRandomDiscreteMaskedOffPolicyAlgorithm
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
@@ -17,6 +19,7 @@ def make_env():
     return PettingZooEnv(kungfoodenv.env(num_players=2, max_turns=30))
 
 
+logging.getLogger("tianshou").setLevel(logging.ERROR)  # it warns of every reward by seat
 torch.manual_seed(0)
 env = make_env()
 network = Net(

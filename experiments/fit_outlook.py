@@ -61,7 +61,9 @@ def fit(traits: Array, shares: Array) -> dict[str, Array]:
     )
     model = torch.nn.Sequential(hidden, torch.nn.ReLU(), score, torch.nn.Flatten())
     optimiser = torch.optim.AdamW(model.parameters(), 0.01, weight_decay=0.05)
-    batches = [rows for _ in range(EPOCHS) for rows in torch.randperm(len(shares)).split(2048)]
+    batches = [
+        rows for _ in range(EPOCHS) for rows in torch.split(torch.randperm(len(shares)), 2048)
+    ]
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.01, len(batches))
     inputs, targets = torch.from_numpy(traits), torch.from_numpy(shares)
     for rows in batches:

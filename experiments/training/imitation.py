@@ -24,7 +24,7 @@ def watch(settings: Training, arena: Arena) -> tuple[Array, Array]:
         taught = agrees.any(axis=1)  # the teacher may pick an action that the network never has
         seen.append(packets[taught])
         chosen.append(agrees.argmax(axis=1)[taught])
-        follows = taught & (rng.random(len(taught)) > SLIPS)
+        follows = taught & (rng.random(arena.num_envs) > SLIPS)
         anything = (allowed * (1 + rng.random(allowed.shape))).argmax(axis=1)
         arena.step_async(np.where(follows, agrees.argmax(axis=1), anything))
         packets = arena.step_wait()[0]
@@ -36,7 +36,7 @@ def imitate(settings: Training, arena: Arena, policy: SetPolicy) -> None:
     allowed = packets.view(arena.packet)[:, 0]["allowed"]
     optimiser = torch.optim.Adam(policy.parameters(), LEARNING_RATE, fused=True)
     batches = [
-        rows for _ in range(EPOCHS) for rows in torch.randperm(len(choices)).split(MINIBATCH)
+        rows for _ in range(EPOCHS) for rows in torch.split(torch.randperm(len(choices)), MINIBATCH)
     ]
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.02, len(batches))
     for rows in map(np.asarray, batches):
