@@ -116,7 +116,9 @@ def pick_fight(game: Record, setup: Record, style: Record, mind: Record) -> int:
     if plan.knockout >= style.knockout:
         resting = min(resting, NEARLY_SURE * winning_gain(plan))
     for first in range(plan.attacks):
-        if chain_gain(setup, style, plan, root, first) > resting:
+        wins_at_once = setup.players == 2 and plan.charges > 0
+        wins_at_once &= setup.value[plan.kinds[first]] >= plan.target_ki
+        if wins_at_once or chain_gain(setup, style, plan, root, first) > resting:
             return setup.first_target + places - 1
     return PASS
 

@@ -24,12 +24,12 @@ QUICK = {"games": 256, "minibatch": 512, "curve_games": 400, "checkpoints": 2}
 
 def test_a_short_run_learns(game, tmp_path):
     rules = game.rules(num_players=2)
-    trained = train(Training(rules, tmp_path, 80_000, **QUICK))
+    trained = train(Training(rules, tmp_path, 160_000, **QUICK))
     assert trained.curve[-1].win_rate > trained.curve[0].win_rate + 0.1
     bots = (agents.load(bot, rules) for bot in (trained.weights, "random"))
     assert win_rate(*bots, deals=200, seed=0).mean > 0.8
     with (tmp_path / "curve.csv").open() as file:
-        assert [int(row["steps"]) for row in csv.DictReader(file)] == [0, 40_960, 81_920]
+        assert [int(row["steps"]) for row in csv.DictReader(file)] == [0, 81_920, 163_840]
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
     assert list((tmp_path / "tensorboard").glob("events.out.tfevents.*"))
 
