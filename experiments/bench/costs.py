@@ -22,19 +22,19 @@ env.seat("player_0").observation
 """
 
 _MEMORY = """
-import resource, sys, {package}
-def peak():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << (10 * (sys.platform != "darwin"))
+import psutil, {package}
+def used():
+    return psutil.Process().memory_info().rss
 def play(batch, steps):
     for _ in range(steps):
         batch.step(batch.random_actions())
 play({package}.batch(8, 0), 1)
-before = peak()
+before = used()
 batch = {package}.batch({size}, 0)
 play(batch, 10)
-early = peak()
+early = used()
 play(batch, {steps} // {size})
-print(early - before, peak() - early)
+print(early - before, used() - early)
 """
 
 

@@ -11,6 +11,7 @@ from rich.table import Table
 from cardtable.options import Rules, Whole
 from experiments.bench import costs, ours, peers
 from experiments.bench.timing import Contender, on_cores
+from experiments.extras import require
 from experiments.games import NAMES, rules_for
 from experiments.terminal import console, progress_bar
 
@@ -32,6 +33,8 @@ class Bench:
 def bench(settings: Bench | None = None) -> list[Contender]:
     """Prints the tables, and returns what was timed."""
     settings = settings or Bench()
+    if settings.full:
+        require("bench", "psutil")
     games = [rules_for(name, {}) for name in NAMES]
     with progress_bar() as bar:
         task = bar.add_task("warming up", total=settings.turns)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from experiments.bench import Bench, bench, peers, run
+import kabooenv
+from experiments.bench import Bench, bench, costs, peers, run
 from experiments.bench.timing import Contender
 from experiments.cli import main
 
@@ -27,6 +28,12 @@ def test_the_report_names_what_is_missing(monkeypatch, capsys):
     assert "batch / Pgx" in printed
     assert "batch / OpenSpiel" not in printed
     assert "Not installed: OpenSpiel gin_rummy." in printed
+
+
+def test_memory_is_that_of_the_batch_and_not_of_the_process_that_asks():
+    ballast = bytearray(b"x") * 500_000_000
+    printed = costs._run(kabooenv.Rules(), costs._MEMORY, size=20_000, steps=0)[1]
+    assert 20_000 * kabooenv.engine.STATE.itemsize < int(printed.split()[0]) < len(ballast)
 
 
 @pytest.mark.parametrize("flags", [["--turns", "0"], ["--seconds", "nan"]])
