@@ -8,6 +8,7 @@ from gymnasium import spaces
 from cardtable.jit import Array
 from cardtable.kernels import first_illegal
 from cardtable.options import OneOf, Rules
+from cardtable.threads import Threads
 
 ILLEGAL_ACTION = OneOf("raise", "first_legal")
 
@@ -45,7 +46,9 @@ def refusal(rules: Rules, action: int, mask: Array) -> str:
     return f"{names[action]} ({action}) is not legal now; the legal actions are {legal}"
 
 
-def check_actions(rules: Rules, actions: Any, masks: Array, illegal_action: str) -> Array:
+def check_actions(
+    rules: Rules, actions: Any, masks: Array, illegal_action: str, threads: Threads
+) -> Array:
     """One legal action for each mask, in a new array."""
     given = np.asarray(actions)
     if given.shape != (len(masks),) or given.dtype.kind not in "iu":
@@ -54,8 +57,8 @@ def check_actions(rules: Rules, actions: Any, masks: Array, illegal_action: str)
             f"not {given.dtype} of shape {given.shape}"
         )
     checked = given.astype(np.int64)
-    row = first_illegal(masks, checked)
-    while row >= 0:
+    row = min(threads.run(first_illegal, masks, checked))
+    while row < len(masks):
         try:
             action = check_action(rules, given[row].item())
         except ValueError as error:
@@ -63,6 +66,5 @@ def check_actions(rules: Rules, actions: Any, masks: Array, illegal_action: str)
         if illegal_action == "raise":
             raise ValueError(f"game {row}: {refusal(rules, action, masks[row])}")
         checked[row] = masks[row].argmax()
-        later = first_illegal(masks[row:], checked[row:])
-        row = row + later if later >= 0 else -1
+        row = first_illegal(row, len(masks), masks, checked)
     return checked

@@ -104,7 +104,9 @@ class Batch:
 
     def step(self, actions: Any) -> None:
         """Plays one action in each game. If any is illegal, no game moves."""
-        checked = check_actions(self.rules, actions, self._legal, self.illegal_action)
+        checked = check_actions(
+            self.rules, actions, self._legal, self.illegal_action, self._threads
+        )
         self._threads.run(
             self.rules.game.kernels.step,
             self.states.games,

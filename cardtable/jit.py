@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, typeof_impl
 from numba.np.arrayobj import populate_array
@@ -111,25 +112,45 @@ def _zeros_on_stack(_: Any, length: Any, dtype: Any) -> Any:
 
 
 @intrinsic
-def _memmove(_: Any, values: Any, to: Any, start: Any, count: Any) -> Any:
+def _memmove(_: Any, out: Any, to: Any, values: Any, start: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        array, to, start, count = arguments
-        data = context.make_array(values)(context, builder, array).data
+        destination, source = (
+            builder.gep(context.make_array(kind)(context, builder, array).data, [at])
+            for kind, (array, at) in ((out, arguments[:2]), (values, arguments[2:4]))
+        )
         size = context.get_constant(types.intp, values.dtype.bitwidth // 8)
-        destination, source = builder.gep(data, [to]), builder.gep(data, [start])
-        cgutils.raw_memmove(builder, destination, source, count, size)
+        cgutils.raw_memmove(builder, destination, source, arguments[4], size)
         return context.get_dummy_value()
 
-    return types.none(values, types.intp, types.intp, types.intp), generate
+    if out.dtype.bitwidth == values.dtype.bitwidth and out.is_c_contig and values.is_c_contig:
+        return types.none(out, types.intp, values, types.intp, types.intp), generate
 
 
-def _copy_slice(values: Array, to: int, start: int, count: int) -> None:
-    values[to : to + count] = values[start : start + count].copy()
+def _copy_slice(out: Array, to: int, values: Array, start: int, count: int) -> None:
+    out[to : to + count] = values[start : start + count].copy()
 
 
-# copy_within(values, to, start, count) copies a range that may overlap its destination. Numba's
+@intrinsic
+def _prefetch(_: Any, records: Any, row: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        data = context.make_array(records)(context, builder, arguments[0]).data
+        first = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # to read, soon, data
+        kind = ir.FunctionType(ir.VoidType(), [first.type, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for line in range(0, records.dtype.size, 64):
+            builder.call(hint, [builder.gep(first, [cgutils.intp_t(line)]), *hints])
+        return context.get_dummy_value()
+
+    return types.none(records, types.intp), generate
+
+
+# copy_range(out, to, values, start, count) copies a range that may overlap its destination. Numba's
 # slice assignment would allocate for that, and its loops go a byte at a time.
-copy_within: Any = _copy_slice if INTERPRETED else _memmove
+copy_range: Any = _copy_slice if INTERPRETED else _memmove
+
+# prefetch(records, row) asks the processor to load a record that will be needed soon, if it exists.
+prefetch: Any = (lambda records, row: None) if INTERPRETED else _prefetch
 
 # scratch(LENGTH, dtype) is np.zeros for compiled code. The length is a constant, and the array
 # lives on the stack, so the function that makes it must not return it.

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cardtable.chance import DICE, Seed, below, derive, skip
-from cardtable.jit import Array, Record, compiled, inlined, kernel, scratch
+from cardtable.jit import Array, Record, compiled, inlined, kernel, prefetch, scratch
 from cardtable.layout import put_all
 from cardtable.seats import includes
 from cardtable.state import MAX_ACTIONS, is_over, note_move, win_reward
@@ -88,15 +88,18 @@ def pick_random(
 
 
 @kernel()
-def first_illegal(masks: Array, actions: Array) -> int:
-    """The first game whose action is not in its mask, or -1. A game that is over takes any."""
-    for row in range(len(masks)):
+def first_illegal(first: int, stop: int, masks: Array, actions: Array) -> int:
+    """The first game whose action is not in its mask, or else the number of games.
+
+    A game that is over takes any action.
+    """
+    for row in range(first, stop):
         action = actions[row]
         if not 0 <= action < masks.shape[1]:
             return row
         if not masks[row, action] and list_actions(masks[row], scratch(MAX_ACTIONS, np.uint8)):
             return row
-    return -1
+    return len(masks)
 
 
 class Kernels:
@@ -235,6 +238,7 @@ class Kernels:
             setup = setups[0]
             for row in range(first, stop):
                 game = games[row]
+                prefetch(games, row + 1)
                 fill(rewards[row], 0)
                 if is_over(game):
                     done[row] = True

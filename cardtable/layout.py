@@ -8,13 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardtable.jit import Array, Record, compiled, inlined, record
-from cardtable.seats import MAX_PLAYERS
+from cardtable.jit import Array, Record, compiled, copy_range, inlined, record
 
 DIGITS = 4  # entries of a number that can pass 127
 BASE = 128
-
-_FLAGS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 
 
 class Piece(NamedTuple):
@@ -95,19 +92,8 @@ def put_row(out: Array, at: int, values: tuple[float, ...]) -> None:
 
 
 @inlined
-def put_seats(out: Array, at: int, players: int, viewer: int, seats: int) -> None:
-    """Writes a flag for each seat from the viewer on, then zeros up to eight entries in all."""
-    everyone = (1 << players) - 1 & 0xFF
-    twice_round = (seats & everyone) * (1 + (1 << players))
-    flags = _FLAGS[twice_round >> viewer & everyone]
-    for seat in range(MAX_PLAYERS):
-        out[np.uintp(at + seat)] = flags[seat]
-
-
-@inlined
 def put_all(out: Array, at: int, values: Array) -> None:
-    for offset in range(len(values)):
-        out[np.uintp(at + offset)] = values[offset]
+    copy_range(out, at, values, 0, len(values))
 
 
 @inlined
@@ -138,4 +124,4 @@ def get_number(observation: Array, at: int) -> int:
 
 def numbers(digits: Array) -> Array:
     """The numbers in a section whose last axis holds digits."""
-    return digits.astype(np.int64) @ BASE ** np.arange(DIGITS)
+    return digits.astype(np.int64) @ BASE ** np.arange(digits.shape[-1])

@@ -15,6 +15,7 @@ from cardtable.jit import Array
 from cardtable.kernels import deal_seed
 from cardtable.options import Rules
 from cardtable.states import States
+from cardtable.threads import Threads
 
 _MOST_REDEALS = 1000
 _SEAT, _BOTS, _OPPONENTS = 2**63, 2**63 + 1, 2**63 + 2  # keys of what a game's seed decides
@@ -57,6 +58,8 @@ class Learners:
         self._bots = list(dict.fromkeys(opponents))
         self._pool = np.array([self._bots.index(bot) for bot in opponents])
         self._reflex = reflex
+        self._one_thread = Threads(1, self.size)
+        self._masks: Array | None = None  # until a game moves
         self._seed: int | None = None
         self._states: States | None = None
         self.seats = np.zeros(self.size, np.int64)
@@ -88,8 +91,8 @@ class Learners:
 
     def step(self, actions: Any, deal_again: bool = True) -> tuple[Array, Finished]:
         """Plays one action a game, and returns each learner's reward since its last choice."""
-        masks = self.states.action_masks()
-        checked = check_actions(self.rules, actions, masks, self.illegal_action)
+        masks = self._legal()
+        checked = check_actions(self.rules, actions, masks, self.illegal_action, self._one_thread)
         if not masks[0].any():
             raise RuntimeError("the game is over: call reset() to deal another")
         self.states.play(checked, self._rewards)
@@ -106,7 +109,12 @@ class Learners:
         return self.states.observations(self.seats, reveal)
 
     def action_masks(self) -> Array:
-        return self.states.action_masks().view(np.bool_)
+        return self._legal().astype(np.bool_)
+
+    def _legal(self) -> Array:
+        if self._masks is None:
+            self._masks = self.states.action_masks()
+        return self._masks
 
     def _replace(self, rows: Array, unplayed: bool) -> None:
         for _ in range(_MOST_REDEALS):
@@ -132,7 +140,7 @@ class Learners:
 
     def _play_on(self, rows: Array) -> None:
         """Lets the bots move until each of these games is over, or waits for its learner."""
-        states, seeds = self.states, self._bot_seeds
+        states, seeds, self._masks = self.states, self._bot_seeds, None
         asked, ended_by = states.games["asked"], states.games["ended_by"]
         own_seats = (1 << self.seats).astype(np.uint8)
         while len(rows):

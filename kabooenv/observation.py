@@ -1,14 +1,16 @@
 """The observation: a row for each slot, a row for each seat, and a few entries for the table."""
 
+import itertools
 from enum import IntEnum
 
 import numpy as np
 
-from cardtable.jit import Array, Record, compiled, inlined
-from cardtable.layout import DIGITS, Piece, put_all, put_number, put_row, put_seats
-from cardtable.seats import left_of
+from cardtable.jit import Array, Record, compiled, inlined, record, scratch
+from cardtable.layout import BASE, DIGITS, Piece, put_all, put_number, put_row
+from cardtable.seats import all_seats, left_of
 from kabooenv.cards import JOKER, KIND, MAX_CARDS, NUM_KINDS, RANK, VALUE
 from kabooenv.state import (
+    NO_CEILING,
     NONE,
     Action,
     Question,
@@ -55,6 +57,27 @@ class SeatColumn(IntEnum):
 SLOT_WIDTH, SEAT_WIDTH = len(SlotColumn), len(SeatColumn)
 
 _LOOKS = np.array([(0, 0), *zip(RANK, VALUE, strict=True)], np.int8)  # by 1 + face
+_FLAGS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+_NOTES = np.array(
+    [(0,) * SLOT_WIDTH]
+    + [
+        (1, 0, 0, kept, ceiling, in_stock, called_with, 0)
+        for ceiling in range(-1, NO_CEILING + 1)
+        for called_with, in_stock, kept in itertools.product((0, 1), repeat=3)
+    ],
+    np.int8,
+)
+
+# The cards as one seat sees them, mostly as rows of those three tables. The processor works these
+# out for all cards at once, which leaves only copying to do for each slot. The last row is NONE's.
+_ROWS = 64
+SKETCH = record(
+    looks=(np.uint8, _ROWS),
+    seen_by=(np.uint8, _ROWS),
+    notes=(np.uint8, _ROWS),
+    passed=(np.int8, (_ROWS, 2)),
+    private=(np.uint8, _ROWS),  # whether the seat knows it, and `game.stock` still counts it
+)
 
 
 def pieces(players: int, slots: int) -> list[Piece]:
@@ -62,6 +85,7 @@ def pieces(players: int, slots: int) -> list[Piece]:
         Piece(
             "slots", (players, slots, SLOT_WIDTH), -1, JOKER, "the card in each slot", SlotColumn
         ),
+        Piece("passed", (players, slots, 2), 0, 127, "ranks on which each card went untapped"),
         Piece("seen_by", (players, slots, players), 0, 1, "which seats know each slot's card"),
         Piece("seats", (players, SEAT_WIDTH), 0, slots, "each seat's part in the turn", SeatColumn),
         Piece("question", (len(Question),), 0, 1, "what is asked, one-hot", Question),
@@ -98,20 +122,40 @@ def observe_piles(game: Record, setup: Record, out: Array) -> None:
 
 
 @inlined
+def sketch_cards(game: Record, setup: Record, seat: int, reveal: bool, sketch: Record) -> None:
+    """The casts keep the arithmetic narrow, so that many cards fit in one instruction."""
+    everyone, viewer, revealed = all_seats(setup), np.uint8(1 << seat), np.uint8(0xFF * reveal)
+    # Times this, a set of seats is written twice in a row, with the viewer in the second byte.
+    turn = np.uint16((1 + (1 << setup.players)) << 8 - seat)
+    for card in range(MAX_CARDS):
+        known, looks = game.seen[card] & viewer != 0, 1 + game.face[card]
+        sketch.looks[card] = looks if known else looks & revealed
+        sketch.private[card] = game.in_stock[card] if known else 0
+        sketch.seen_by[card] = np.uint16((game.seen[card] & everyone) * turn) >> 8 & everyone
+        flags = game.kept[card] + 2 * game.in_stock[card] + 4 * (game.called_with[card] > 0)
+        sketch.notes[card] = 1 + 8 * (1 + game.ceiling[card]) + flags
+        sketch.passed[card, 0] = game.passed[card] % BASE
+        sketch.passed[card, 1] = game.passed[card] // BASE
+
+
+@inlined
 def observe_slots(game: Record, setup: Record, seat: int, reveal: bool, out: Array) -> None:
     """A row of `seen_by` spills zeros over what follows it, so `seats` is written after this."""
-    rows, seen_by, stock = setup.at.slots, setup.at.seen_by, setup.at.stock
-    players, places, place = setup.players, setup.places, seat * setup.slots
-    for row in range(places):
-        card = game.slots[np.uintp(place)]
-        place = (place + 1) * (place + 1 < places)
-        if card > NONE:
-            known, in_stock, seen = knows(game, seat, card), game.in_stock[card], game.seen[card]
-            notes = game.kept[card], game.ceiling[card], in_stock, game.called_with[card] > 0
-            put_row(out, rows + row * SLOT_WIDTH, (1, *looks(game, card, known | reveal), *notes))
-            put_seats(out, seen_by + row * players, players, seat, seen)
-            if in_stock & known:
-                out[stock + KIND[game.face[card]]] -= 1
+    sketch, private, count = scratch(1, SKETCH)[0], scratch(_ROWS, np.uint8), 0
+    sketch_cards(game, setup, seat, reveal, sketch)
+    rows, passed, seen_by = setup.at.slots, setup.at.passed, setup.at.seen_by
+    players, own, row = setup.players, seat * setup.slots, 0
+    for first, stop in ((own, setup.places + 0), (0, own)):
+        for place in range(first, stop):
+            card = game.slots[np.uintp(place)] & _ROWS - 1
+            put_all(out, rows + row * SLOT_WIDTH, _NOTES[sketch.notes[card]])
+            put_all(out, rows + row * SLOT_WIDTH + SlotColumn.RANK, _LOOKS[sketch.looks[card]])
+            put_all(out, passed + row * 2, sketch.passed[card])
+            put_all(out, seen_by + row * players, _FLAGS[sketch.seen_by[card]])
+            private[np.uintp(count)] = card
+            row, count = row + 1, count + sketch.private[card]
+    for card in private[:count]:
+        out[setup.at.stock + KIND[game.face[card]]] -= 1
     for order, named in ((1, game.first_place), (2, game.second_place)):
         if named != NONE:
             out[slot_row(setup, seat, named) + SlotColumn.NAMED] = order

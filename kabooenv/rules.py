@@ -27,6 +27,7 @@ from kabooenv.table import (
     exchange,
     lay,
     lift,
+    note_pass,
     note_preference,
     show,
     show_to_all,
@@ -165,9 +166,11 @@ def ask_to_tap(game: Record, setup: Record) -> None:
 @inlined
 def answer_window(game: Record, setup: Record, action: int) -> bool:
     """K10 and K11."""
-    if game.question == Question.TAP and action == Action.PASS and game.yet_to_tap:
-        ask_to_tap(game, setup)
-        return False
+    if action == Action.PASS and game.question != Question.GIVE:
+        note_pass(game, game.asked)
+        if game.yet_to_tap:
+            ask_to_tap(game, setup)
+            return False
     game.yet_to_tap = 0
     if game.question == Question.GIVE:
         goes_on = give(game, setup, action)

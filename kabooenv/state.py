@@ -66,6 +66,7 @@ STATE = state_record(
     shuffles=np.int16,  # reshuffles in this round
     # By card:
     shuffle_of=(np.int16, MAX_CARDS),  # the last reshuffle that it went into
+    passed=(np.uint16, MAX_CARDS),  # bit r - 1: one who knew it declined to tap on rank r
     face=(np.uint8, MAX_CARDS),
     seen=(np.uint8, MAX_CARDS),  # the seats that know its face
     in_stock=(np.int8, MAX_CARDS),  # whether `stock` counts it

@@ -1,17 +1,21 @@
 """Moving cards about the table, and keeping track of who has seen them."""
 
+import numpy as np
+
 from cardtable.chance import derive, shuffle
 from cardtable.jit import Array, Record, compiled, inlined
 from cardtable.kernels import fill
 from cardtable.seats import EVERYONE, NOBODY
-from kabooenv.cards import KIND
+from kabooenv.cards import KIND, MAX_CARDS
 from kabooenv.state import (
     HAND_SIZE,
     NO_CEILING,
     NONE,
     knows,
     owner,
+    rank_of,
     slots_of,
+    top_discard,
     value_of,
 )
 
@@ -68,7 +72,7 @@ def show_to_all(game: Record, card: int) -> None:
 
 @inlined
 def forget(game: Record, card: int) -> None:
-    game.seen[card] = game.called_with[card] = 0
+    game.seen[card] = game.called_with[card] = game.passed[card] = 0
     game.kept[card], game.in_stock[card] = False, True
     game.ceiling[card] = NO_CEILING
 
@@ -123,6 +127,7 @@ def take_discard(game: Record) -> int:
     game.discard_size -= 1
     card = int(game.discards[game.discard_size])
     game.discarded[KIND[game.face[card]]] -= 1
+    game.passed[card] = 0  # nobody could tap it where it lay
     return card
 
 
@@ -155,3 +160,11 @@ def note_preference(game: Record, setup: Record, seat: int, thrown: int) -> None
         for card in slots_of(game, setup, seat):
             if card != NONE and knows(game, seat, card):
                 game.ceiling[card] = min(game.ceiling[card], value)
+
+
+@inlined
+def note_pass(game: Record, seat: int) -> None:
+    """Notes for the table that a player tapped none of the cards that they know."""
+    rank, player = 1 << rank_of(game, top_discard(game)) - 1, np.uint8(1 << seat)
+    for card in range(MAX_CARDS):
+        game.passed[card] |= rank if game.seen[card] & player else 0

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 from cardtable.jit import Record
 from cardtable.seats import members, relative, starting_at
 from cardtable.state import Move, recent_moves
-from kabooenv.cards import CODES
+from kabooenv.cards import CODES, RANKS
 from kabooenv.options import Rules
 from kabooenv.state import NO_CEILING, NONE, Question
 
@@ -40,6 +40,7 @@ class View:
     seen_by: BySlot[tuple[int, ...]]
     kept: BySlot[bool]  # whether a player drew this card and chose to keep it
     ceiling: BySlot[int | None]  # the lowest value that a holder threw away, knowing this card
+    passed: BySlot[str]  # the ranks on which a player who knew this card declined to tap
     called_with: BySlot[bool]  # whether the caller held this card at the call
     turn: int  # turns that have ended in this round
     round: int  # from 0
@@ -67,6 +68,9 @@ def view(record: Record, rules: Rules, seat: int, reveal: bool) -> View:
     def ceiling(card: int) -> int | None:
         return None if game["ceiling"][card] == NO_CEILING else game["ceiling"][card]
 
+    def passed(card: int) -> str:
+        return "".join(rank for at, rank in enumerate(RANKS) if game["passed"][card] >> at & 1)
+
     named = (divmod(game[name], width) for name in ("first_place", "second_place"))
     return View(
         slots=by_slot(code, None),
@@ -87,6 +91,7 @@ def view(record: Record, rules: Rules, seat: int, reveal: bool) -> View:
         seen_by=by_slot(lambda card: members(seat, game["seen"][card], players), ()),
         kept=by_slot(lambda card: game["kept"][card] > 0, False),
         ceiling=by_slot(ceiling, None),
+        passed=by_slot(passed, ""),
         called_with=by_slot(lambda card: game["called_with"][card] > 0, False),
         turn=game["turn"],
         round=game["round_number"],

@@ -1,6 +1,7 @@
 """The observation: rows of counts with a column for each kind, and a row for each seat."""
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -85,11 +86,28 @@ def observe_hands(game: Record, setup: Record, seat: int, reveal: bool, out: Arr
     for places in range(setup.players if reveal else 1):
         hand = cards_in(game, left_of(setup, seat, places))
         count_into(out, setup.at.hands + places * setup.kinds, hand)
-    for at in range(zone_start(game, TABLE)):
-        if game.givers[at] != NOBODY:
-            places = places_from(setup, seat, holder_of(game, at))
-            known = (places == 0) | (game.givers[at] == seat)
-            out[setup.at.known + places * setup.kinds + game.cards[at]] += known
+    if any_gift(game):
+        observe_gifts(game, setup, seat, out)
+
+
+@inlined
+def any_gift(game: Record) -> bool:
+    highest: Any = np.int8(NOBODY)
+    for at in range(MAX_CARDS):
+        highest = max(highest, game.givers[at])
+    return highest != NOBODY
+
+
+@inlined
+def observe_gifts(game: Record, setup: Record, seat: int, out: Array) -> None:
+    gifts, count = scratch(_TOTALS, np.uint8), 0
+    for at in range(zone_start(game, TABLE)):  # lists them with no branch
+        gifts[np.uintp(count)] = at
+        count += game.givers[at] != NOBODY
+    for at in gifts[:count]:
+        places = places_from(setup, seat, holder_of(game, at))
+        known = (places == 0) | (game.givers[at] == seat)
+        out[setup.at.known + places * setup.kinds + game.cards[at]] += known
 
 
 @inlined
@@ -119,8 +137,10 @@ def observe_reshuffle(game: Record, setup: Record, seat: int, out: Array) -> Non
         )
     for copy in range(setup.cards):
         before[copy + 1] += before[copy]
+    earlier = 0
     for kind in range(len(out)):
-        out[kind] = before[setup.first_copy[kind + 1]] - before[setup.first_copy[kind]]
+        so_far = before[setup.first_copy[kind + 1]] + 0
+        out[kind], earlier = so_far - earlier, so_far
 
 
 @inlined

@@ -1,7 +1,7 @@
 """Moving cards between zones, and keeping track of who knows of them."""
 
 from cardtable.chance import Seed, below, derive, shuffle
-from cardtable.jit import Array, Record, compiled, copy_within, inlined
+from cardtable.jit import Array, Record, compiled, copy_range, inlined
 from cardtable.kernels import fill
 from cardtable.seats import MAX_PLAYERS, NOBODY, includes
 from kungfoodenv.deck import HAND_SIZE
@@ -44,7 +44,7 @@ def slide(values: Array, source: int, destination: int) -> None:
     """Moves one entry, and those between close up."""
     moved, nearer = values[source], min(source, destination)
     rising = int(source < destination)
-    copy_within(values, nearer + 1 - rising, nearer + rising, abs(destination - source))
+    copy_range(values, nearer + 1 - rising, values, nearer + rising, abs(destination - source))
     values[destination] = moved
 
 

@@ -33,6 +33,19 @@ def test_threads_give_the_same_games(make, threads):
     assert run(make(threads=threads)) == run(make())
 
 
+def test_threads_that_share_many_parts_name_the_first_illegal_game(make):
+    batch, alone = make(size=3000, threads=3), make(size=3000)
+    for _ in range(20):
+        batch.step(batch.random_actions())
+        alone.step(alone.random_actions())
+    actions = batch.random_actions()
+    actions[[1700, 2999]] = -1
+    with pytest.raises(ValueError, match=r"^game 1700: "):
+        batch.step(actions)
+    assert batch.states.games.tobytes() == alone.states.games.tobytes()
+    assert np.array_equal(batch.observation, alone.observation)
+
+
 def test_a_game_does_not_depend_on_the_size_of_the_batch(make):
     assert make(size=3).seeds.tolist() == make().seeds[:3].tolist()
 

@@ -33,6 +33,9 @@ def test_the_vector_agrees_with_the_view(options, seed):
             assert (RANKS[rank] if filled else None) == (card and card[0])
             assert (kept, called) == (view.kept[seat][slot], view.called_with[seat][slot])
             assert (ceiling if filled and ceiling < 11 else None) == view.ceiling[seat][slot]
+            passed = numbers(seen["passed"][seat, slot])
+            ranks = [rank for at, rank in enumerate(RANKS[1:]) if passed >> at & 1]
+            assert "".join(ranks) == view.passed[seat][slot]
             assert ((seat, slot) in view.named) == (named > 0)
             assert tuple(np.flatnonzero(seen["seen_by"][seat, slot])) == view.seen_by[seat][slot]
         parts = [view.asked], [view.mover], [view.caller]
@@ -63,6 +66,20 @@ def test_a_kept_draw_and_what_was_thrown_for_it_are_public():
     view = Kaboo("AS 2S 9S 4S", HEARTS, pile="5D").play("draw slot:0:2").view(1)
     assert view.kept[1][:4] == (False, False, True, False)
     assert view.ceiling[1][:4] == (None, None, 9, 9)
+
+
+def test_a_tap_that_is_passed_up_marks_the_cards_that_the_player_knows():
+    game = Kaboo(SPADES, HEARTS, pile="5D 9D").play("draw discard pass")
+    assert game.view(0).passed[0][:4] == ("", "", "", "")  # the mover is still to be asked
+    assert game.view(0).passed[1][:4] == ("", "", "5", "5")
+    game.play("pass, draw discard slot:1:0 pass pass")  # the nine shows seat 1 the ace of spades
+    assert game.view(1).passed[1][:4] == ("9", "", "59", "59")
+    assert sections(game.env, "player_1")["passed"][1, 2].tolist() == [0b10000, 0b10]
+
+
+def test_a_card_taken_from_the_discards_bears_no_passed_tap():
+    game = Kaboo(SPADES, HEARTS, pile="5D").play("draw discard pass pass, take slot:0:0")
+    assert game.view(1).passed[0][0] == ""
 
 
 def test_the_stock_counts_what_the_observer_has_not_seen():
