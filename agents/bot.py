@@ -9,9 +9,8 @@ from cardtable.chance import Seed, check_seed, derive
 from cardtable.jit import Array
 from cardtable.options import Rules
 from cardtable.seat import Seat
+from cardtable.seats import EVERYONE
 from cardtable.states import States
-
-ALL_SEATS = 0xFF
 
 
 class Bot(ABC):
@@ -35,12 +34,12 @@ class Bot(ABC):
         world = seat.world()
         if world.over[0] or world.asked[0] != seat.index:
             raise ValueError(f"player_{seat.index} is not being asked, so it has no action")
-        return int(self.decide(world, _every_seat(1), self._next_seeds(1))[0])
+        return int(self.decide(world, every_seat(1), self._next_seeds(1))[0])
 
     def act_batch(self, batch: Batch) -> Array:
         """An action for each game of a batch, for whichever player it asks."""
         self._check_rules(batch.rules)
-        actions = self.decide(batch.states, _every_seat(len(batch)), self._next_seeds(len(batch)))
+        actions = self.decide(batch.states, every_seat(len(batch)), self._next_seeds(len(batch)))
         return np.maximum(actions, 0)
 
     @abstractmethod
@@ -67,5 +66,5 @@ class Bot(ABC):
             raise ValueError(f"{self.name} was loaded for {self.rules}, and cannot play {rules}")
 
 
-def _every_seat(games: int) -> Array:
-    return np.full(games, ALL_SEATS, np.uint8)
+def every_seat(games: int) -> Array:
+    return np.full(games, EVERYONE, np.uint8)

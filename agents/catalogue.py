@@ -12,23 +12,24 @@ from agents.kits import part
 from agents.network import weights
 from agents.outlook import load_outlook
 from agents.user_bot import UserBot, import_bot
-from cardtable.options import Rules, Whole
+from cardtable.options import OneOf, Rules, Whole
 
 
 def _random(name: str, rules: Rules, seed: int | None) -> Bot:
     return CompiledBot(name, rules, seed, uniform, (rules.game.engine,))
 
 
-def _heuristic(name: str, rules: Rules, seed: int | None) -> Bot:
-    styles = part(rules, "style").STYLES
+def _heuristic(name: str, rules: Rules, seed: int | None, weights: str = "STYLES") -> Bot:
+    styles = getattr(part(rules, "style"), weights)
     return CompiledBot(name, rules, seed, part(rules, "heuristic"), arguments=(styles,))
 
 
 def _search(name: str, rules: Rules, seed: int | None, simulations: int | None = None) -> Bot:
     guide = part(rules, "guide")
     aides = rules.game.engine, part(rules, "heuristic"), guide
-    budget, turns = guide.effort(rules)
-    arguments = part(rules, "style").STYLES, load_outlook(rules), simulations or budget, turns
+    effort = guide.effort(rules)
+    effort = effort._replace(simulations=simulations or effort.simulations)
+    arguments = part(rules, "style").STYLES, load_outlook(rules), *effort
     return CompiledBot(name, rules, seed, search, aides, arguments)
 
 
@@ -72,9 +73,13 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
     version = _NEWEST.get(name, name)
     if version in _VERSIONS:
         return _VERSIONS[version](version, rules, seed)
-    stem, _, budget = name.partition("@")
-    if _VERSIONS.get(version := _NEWEST.get(stem, stem)) is _search:
-        given = int(budget) if budget.isdecimal() and len(budget) < 20 else budget
+    stem, _, detail = name.partition("@")
+    make = _VERSIONS.get(version := _NEWEST.get(stem, stem))
+    if make is _heuristic:
+        OneOf("plain")(f"the style of {stem}", detail)
+        return _heuristic(f"{version}@{detail}", rules, seed, "PLAIN")
+    if make is _search:
+        given = int(detail) if detail.isdecimal() and len(detail) < 20 else detail
         simulations = Whole(1, 10**7)(f"the simulations of {stem}", given)
         return _search(f"{version}@{simulations}", rules, seed, simulations)
     if name.endswith(".safetensors") or os.path.isfile(name):

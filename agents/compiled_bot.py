@@ -9,7 +9,7 @@ import numpy as np
 
 from agents.bot import Bot
 from cardtable.chance import DICE, derive
-from cardtable.jit import Array, Modules, kernel, scratch
+from cardtable.jit import Array, Modules, kernel, prefetch, scratch
 from cardtable.kernels import advance, pay
 from cardtable.options import Rules
 from cardtable.seats import includes
@@ -77,6 +77,8 @@ def _kernel(names: tuple[str, ...]) -> Any:
             if not seats[row]:  # without touching the game, which may not be in the cache
                 continue
             game = games[row]
+            if row + 1 < len(games) and seats[row + 1]:
+                prefetch(games, row + 1)
             while includes(seats[row], game.asked) and not is_over(game):
                 dice.rng = derive(seeds[row], game.moves)
                 action = brain.choose(game, setup, dice, *(aides + arguments))

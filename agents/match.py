@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.bot import ALL_SEATS, Bot
+from agents.bot import Bot
 from cardtable.chance import derive
 from cardtable.jit import Array
 from cardtable.states import States
@@ -30,7 +30,7 @@ def win_shares(challenger: Bot, table: Bot, deals: Array) -> Array:
     states, bot_seeds = States.dealt(challenger.rules, seeds), derive(seeds, 2**62 + seats)
     rewards = np.zeros((len(states), players), np.float32)
     while challenger.play_seats(states, own, bot_seeds, rewards) + table.play_seats(
-        states, ALL_SEATS ^ own, bot_seeds, rewards
+        states, ~own, bot_seeds, rewards
     ):
         pass
     won = states.winners

@@ -3,11 +3,11 @@
 Each candidate action is tried in the same sampled worlds. The heuristic then plays every seat for
 a few turns, each from its own knowledge, and `agents.outlook` judges the result. Sequential halving
 spends the simulations on the actions that still look best, and stops early when the answer is
-plain. The heuristic's own choice stays in to
-the end, and is dropped only on evidence, since rollouts are noisy.
+plain. The heuristic's own choice stays in to the end, and is dropped only on evidence, since
+rollouts are noisy and the outlook errs.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,15 @@ from cardtable.state import MAX_ACTIONS
 LOOK_EVERY = 40  # worlds
 ENOUGH, HOPELESS, DECISIVE = 0.3, 2.0, 3.0  # standard errors
 TRIFLE = 0.001  # of a win
+
+
+class Effort(NamedTuple):
+    """How a game's guide wants it searched."""
+
+    simulations: int  # of a decision
+    turns: int  # that a rollout plays to their end
+    doubt: float = 0.0  # the share of a win by which the outlook must favour another choice
+
 
 RACE = record(
     count=np.int64,  # of the candidates still in; the first is the heuristic's
@@ -43,6 +52,7 @@ def choose(
     outlook: Array,
     simulations: int,
     turns: int,
+    doubt: float,
 ) -> int:
     race = scratch(1, RACE)[0]
     race.actions[0] = heuristic.choose(game, setup, dice, styles)
@@ -64,6 +74,7 @@ def choose(
                 advance(engine, worlds[1], setup, race.actions[at])
                 play_on(worlds[1], setup, dice, engine, heuristic, guide, styles, game.turn + turns)
                 race.results[at] = judge(worlds[1], setup, guide, outlook[0], game.asked)
+                race.results[at] -= doubt * (at > 0 and not worlds[1].scored)
             spent += race.count
             add_world(race)
             if race.worlds % LOOK_EVERY == 0:

@@ -7,7 +7,15 @@ import numpy as np
 from cardtable.jit import Array, record
 
 
-def styles(weights: Mapping[str, tuple[float, float]]) -> Array:
-    """Two records for compiled code: the weights for two players, and those for more."""
+def styles(weights: Mapping[str, tuple[float, ...]]) -> Array:
+    """A record for compiled code from each column of the weights."""
     dtype = record(**dict.fromkeys(weights, np.float64))
     return np.array(list(zip(*weights.values(), strict=True)), dtype)
+
+
+def variant(like: Array, **weights: float) -> Array:
+    """The same weights in every column, and 0 for all that are not given."""
+    styles = np.zeros_like(like)
+    for name, weight in weights.items():
+        styles[name] = weight
+    return styles

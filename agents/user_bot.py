@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from agents.bot import Bot
+from agents.bot import Bot, every_seat
 from cardtable.actions import check_action, refusal
 from cardtable.jit import Array
 from cardtable.options import Rules
@@ -55,8 +55,7 @@ class UserBot(Bot):
 
     def act_batch(self, batch: Any) -> Array:
         self._check_rules(batch.rules)
-        seats = np.full(len(batch), 0xFF, np.uint8)
-        return np.maximum(self.decide(batch.states, seats, batch.seeds), 0)
+        return np.maximum(self.decide(batch.states, every_seat(len(batch)), batch.seeds), 0)
 
     def decide(self, states: States, seats: Array, seeds: Array) -> Array:
         actions, asked = np.full(len(states), -1, np.int64), states.asked

@@ -8,15 +8,18 @@ import torch
 
 import agents
 from agents import outlook
+from agents.bot import every_seat
 from agents.kits import part
 from agents.network.weights import write_tensors
 from cardtable.batch import Batch
 from cardtable.jit import Array, kernel
 from cardtable.options import Rules
 from experiments.games import NAMES, rules_for
+from experiments.training.policy import matrix_of
 
 POSITIONS = 500_000  # about that many are kept, for two players and for four
-EXPLORATION = 0.02  # random moves, so that the fit meets the positions that the search will try
+# Shares of other moves than the heuristic's, so that the fit meets the positions that search tries.
+RANDOM_MOVES, PLAIN_MOVES = 0.015, 0.04
 EPOCHS = 8
 
 
@@ -33,6 +36,7 @@ def positions(rules: Rules, steps: int) -> tuple[Array, Array]:
 
     batch, rng = Batch(rules, 1024, seed=0), np.random.default_rng(0)
     bot, every = agents.load("heuristic", rules), np.arange(len(batch))
+    plain = agents.load("heuristic@plain", rules)
     now = np.zeros((len(batch), rules.num_players, outlook.TRAITS), np.float32)
     numbers, traits, games = every.copy(), [], []  # every game gets a number as it is dealt
     shares = np.full((len(batch) + steps // 10, rules.num_players), np.nan, np.float32)
@@ -41,10 +45,14 @@ def positions(rules: Rules, steps: int) -> tuple[Array, Array]:
         describe(batch.states.games, rules.setup, chosen, now)
         traits.append(now[chosen])
         games.append(numbers[chosen])
-        explores = rng.random(len(batch)) < EXPLORATION
-        masks = batch.action_mask  # one action of many is seldom sane, and there `pass` is tried
+        roll, masks = rng.random(len(batch)), batch.action_mask
+        sidestep = plain.decide(
+            batch.states, every_seat(len(batch)) * (roll < PLAIN_MOVES), batch.seeds
+        )
+        actions = np.where(sidestep >= 0, sidestep, bot.act_batch(batch))
+        # One action of many is seldom sane, and there `pass` is tried.
         tries = np.where(masks[:, 0] & (masks.sum(axis=1) > 2), 0, batch.random_actions())
-        batch.step(np.where(explores, tries, bot.act_batch(batch)))
+        batch.step(np.where(roll > 1 - RANDOM_MOVES, tries, actions))
         won = batch.winners[batch.done]
         shares[numbers[batch.done]] = won / won.sum(axis=1, keepdims=True)
         numbers[batch.done] = numbers.max() + 1 + every[: len(won)]
@@ -72,10 +80,7 @@ def fit(traits: Array, shares: Array) -> dict[str, Array]:
         loss.backward()
         optimiser.step()
         schedule.step()
-    return {
-        name: torch.cat([layer.weight.T, layer.bias[None]]).detach().numpy()
-        for name, layer in (("hidden", hidden), ("score", score))
-    }
+    return {"hidden": matrix_of(hidden), "score": matrix_of(score)}
 
 
 @click.command()

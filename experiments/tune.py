@@ -14,55 +14,98 @@ import numpy as np
 import agents
 from agents.kits import part
 from agents.match import win_rate
+from cardtable.batch import Batch
 from cardtable.jit import Array
 from cardtable.options import Rules
+from cardtable.states import States
 from experiments.cli._options import plays_a_game, seed_option
+
+SENSITIVITY = 0.01  # the share of choices that the variation of one weight should change
+SCALES = 2.0 ** np.arange(-7, 0)  # the variations to pick from, as shares of 2 + the weight
 
 
 @dataclass(frozen=True)
 class Tuning:
     rules: Rules
+    column: int  # of the weights
     against: tuple[str, ...] = ()  # further opponents, lest it learn only to beat itself
     generations: int = 20
     pairs: int = 64
-    games: int = 1000  # for each variation
-    spread: float = 0.2  # of a variation, as a share of each weight
+    games: int = 256  # for each variation
     seed: int = 0
+
+
+class Variations:
+    """The heuristic, with other weights in one column."""
+
+    def __init__(self, rules: Rules, column: int) -> None:
+        self.original: Any = agents.load("heuristic", rules)
+        self._styles, self._column = part(rules, "style").STYLES, column
+        self.names, self.weights = self._styles.dtype.names, np.array(self._styles[column].tolist())
+
+    def bot(self, weights: Array) -> agents.Bot:
+        variation, styles = copy.copy(self.original), self._styles.copy()
+        styles[self._column] = tuple(weights)
+        variation.arguments = (styles,)
+        return variation
+
+    def scales(self, weights: Array) -> Array:
+        """How far to vary each weight, so that none drowns the others or is lost in the noise."""
+        batch = positions(self.bot(weights))
+        usual = self.bot(weights).act_batch(batch)
+
+        def changed(step: Array) -> float:
+            ways = (self.bot(weights + way).act_batch(batch) != usual for way in (step, -step))
+            return float(np.mean([way.mean() for way in ways]))
+
+        swayed = changed(1e3 * np.random.default_rng(0).standard_normal(len(weights)))
+        scales = np.abs(self.weights) + 2
+        for at, alone in enumerate(np.diag(scales)):
+            enough = (share for share in SCALES if changed(share * alone) > SENSITIVITY * swayed)
+            scales[at] *= next(enough, SCALES[-1])
+        return scales
+
+
+def positions(bot: agents.Bot) -> Batch:
+    """From all stages of the bot's own games."""
+    batch, seen = Batch(bot.rules, 64, seed=0), []
+    for step in range(2000):
+        batch.step(bot.act_batch(batch))
+        if step % 10 == 0:
+            seen.append(batch.states.copy().games)
+    games = np.concatenate(seen, dtype=seen[0].dtype)
+    return Batch.resume(States(bot.rules, games), np.zeros(len(games), np.uint64), seed=0)
 
 
 def tune(settings: Tuning) -> dict[str, float]:
     rules, rng = settings.rules, np.random.default_rng(settings.seed)
-    styles, current = part(rules, "style").STYLES, agents.load("heuristic", rules)
-
-    def bot(weights: Array) -> agents.Bot:
-        variation: Any = copy.copy(current)
-        variation.arguments = (np.array([tuple(weights)] * 2, styles.dtype),)
-        return variation
-
+    variations = Variations(rules, settings.column)
     others = [agents.load(name, rules) for name in settings.against]
-    history = [np.array(styles[int(rules.num_players > 2)].tolist())]
-    deals = settings.games // rules.num_players
+    history, deals = [variations.weights], settings.games // rules.num_players
     for generation in range(settings.generations):
-        scale = settings.spread * (np.abs(history[-1]) + 0.4)
-        noise = rng.standard_normal((settings.pairs, len(scale)))
-        edges = []
-        for pair, step in enumerate(noise * scale):
-            tables = [bot(history[-1 - rng.integers(min(len(history), 20))]), *others]
-            table = tables[pair % len(tables)]
-            seed = int(rng.integers(2**63))
-            up, down = (
-                win_rate(bot(history[-1] + way), table, deals, seed) for way in (step, -step)
-            )
-            edges.append(up.mean - down.mean)
-        slope = np.array(edges) @ noise / (settings.pairs * (np.std(edges) + 1e-9))
-        history.append(history[-1] + scale * slope * (1.2 - generation / settings.generations))
-    weights = np.mean(history[-1 - settings.generations // 8 :], axis=0).round(2)
-    print("against the weights now in use:", win_rate(bot(weights), current, 10_000, settings.seed))
-    return dict(zip(styles.dtype.names, weights.tolist(), strict=True))
+        if generation % 10 == 0:
+            scales = variations.scales(history[-1])
+        noise = rng.standard_normal((settings.pairs, len(scales)))
+        edges = np.zeros(settings.pairs)
+        for pair, step in enumerate(noise * scales):
+            tables = [variations.bot(history[-1 - rng.integers(min(len(history), 20))]), *others]
+            table, seed = tables[pair % len(tables)], int(rng.integers(2**63))
+            for way in (1, -1):
+                rate = win_rate(variations.bot(history[-1] + way * step), table, deals, seed)
+                edges[pair] += way * rate.mean
+        slope = edges @ noise / (settings.pairs * (np.std(edges) + 1e-9))
+        history.append(
+            history[-1] + scales * slope * (1.7 - 1.5 * generation / settings.generations)
+        )
+    weights = np.mean(history[-1 - settings.generations // 8 :], axis=0).round(3)
+    rate = win_rate(variations.bot(weights), variations.original, 5000, settings.seed)
+    print("against the weights now in use:", rate)
+    return dict(zip(variations.names, weights.tolist(), strict=True))
 
 
 @click.command()
 @plays_a_game
+@click.option("--column", type=click.IntRange(0), required=True, help="Of the weights, from 0.")
 @click.option("--against", multiple=True, metavar="BOT")
 @click.option("--generations", type=click.IntRange(1), default=Tuning.generations)
 @click.option("--games", type=click.IntRange(16), default=Tuning.games)

@@ -3,61 +3,21 @@
 Weights depend on every line of `prune` and `encode`: a change needs a new format version.
 """
 
-import numpy as np
-
-from agents.network.packet import add_item, offer, packet_record, put, put_scaled
-from cardtable.jit import Array, Record, compiled, inlined, record, scratch
+from agents.kaboo.tally import TALLY, count_cards, guess_cards, rivals_who_know, role, slot
+from agents.network.packet import add_item, offer, packet_record, put, put_scaled, question_asked
+from cardtable.jit import Array, Record, compiled, inlined, scratch
 from cardtable.layout import DIGITS, get_number
-from cardtable.seats import MAX_PLAYERS
-from kabooenv.cards import (
-    BLACK_KING,
-    JACK,
-    JOKER,
-    KIND_RANK,
-    KIND_VALUE,
-    KING,
-    NUM_KINDS,
-    QUEEN,
-    RED_KING,
-)
-from kabooenv.observation import SEAT_WIDTH, SLOT_WIDTH, HeldColumn, SeatColumn, SlotColumn
+from kabooenv.cards import JACK, JOKER, KIND_RANK, KIND_VALUE, KING, NUM_KINDS, QUEEN, RED_KING
+from kabooenv.observation import SEAT_WIDTH, HeldColumn, SeatColumn, SlotColumn
 from kabooenv.options import PutBack
 from kabooenv.state import NO_CEILING, Action, Question
 
-PACKET = packet_record(table=70, seat=18, item=25)
+PACKET = packet_record(table=74, seat=20, item=35)
 
 # These change what good play is, so a network plays only the values that it has learnt.
 LEARNT_OPTIONS = ("pairs", "call", "call_threshold", "showdown")
 
 _QUESTIONS = len(Question) - 1
-
-TALLY = record(
-    own=(np.int8, JOKER + 1),  # known cards by rank; unseen ones count under rank 0
-    others=(np.int8, JOKER + 1),
-    contested=(np.int8, JOKER + 1),  # others' cards that their holder knows too
-    unseen=(np.int8, JOKER + 1),
-    unseen_kinds=(np.int8, NUM_KINDS),
-    unseen_total=np.int64,
-    sums=(np.int64, MAX_PLAYERS),
-    hidden=(np.int8, MAX_PLAYERS),
-    unlearnt=(np.int8, MAX_PLAYERS),  # cards that their holder has not seen
-    highest=(np.int8, MAX_PLAYERS),
-)
-
-
-@inlined
-def slot(observation: Array, setup: Record, place: int, column: int) -> int:
-    return observation[setup.at.slots + place * SLOT_WIDTH + column]
-
-
-@inlined
-def role(observation: Array, setup: Record, seat: int, column: int) -> int:
-    return observation[setup.at.seats + seat * SEAT_WIDTH + column]
-
-
-@inlined
-def is_asked(observation: Array, setup: Record, question: int) -> bool:
-    return observation[setup.at.question + question] != 0
 
 
 @inlined
@@ -72,13 +32,10 @@ def somebody_called(observation: Array, setup: Record) -> bool:
 def prune(observation: Array, setup: Record, mask: Array) -> None:
     """Takes from the mask actions that are all but never good, so no sample is spent on them."""
     slots = mask[Action.SLOT :]
-    if is_asked(observation, setup, Question.TAP) or is_asked(
-        observation, setup, Question.TAP_AGAIN
-    ):
+    question = question_asked(observation, setup)
+    if question in (Question.TAP, Question.TAP_AGAIN):
         prune_taps(observation, setup, slots)
-    elif is_asked(observation, setup, Question.PEEK_OWN) or is_asked(
-        observation, setup, Question.PEEK_OTHER
-    ):
+    elif question in (Question.PEEK_OWN, Question.PEEK_OTHER):
         unseen = 0
         for place in range(len(slots)):
             slots[place] &= slot(observation, setup, place, SlotColumn.RANK) == 0
@@ -106,6 +63,7 @@ def encode(observation: Array, setup: Record, mask: Array, packet: Record) -> No
     """Fills a packet of zeros."""
     tally = scratch(1, TALLY)[0]
     count_cards(observation, setup, tally)
+    guess_cards(observation, setup, tally)
     for action in range(Action.SLOT.value):
         offer(packet, action, action, mask)
     for place in range(setup.places):
@@ -118,71 +76,50 @@ def encode(observation: Array, setup: Record, mask: Array, packet: Record) -> No
     encode_table(observation, setup, tally, mask, packet.table)
 
 
-@inlined
-def kind_of(rank: int, value: int) -> int:
-    return rank - 1 + (rank == JOKER or value < 0)
-
-
-@compiled
-def count_cards(observation: Array, setup: Record, tally: Record) -> None:
-    for kind in range(NUM_KINDS):
-        copies = 4 if kind < BLACK_KING else 2 if kind <= RED_KING else setup.cards - 52
-        tally.unseen_kinds[kind] = copies - observation[setup.at.discards + kind]
-    rank = observation[setup.at.held + HeldColumn.RANK]
-    if rank:
-        tally.unseen_kinds[kind_of(rank, observation[setup.at.held + HeldColumn.VALUE])] -= 1
-    for place in range(setup.places):
-        if not slot(observation, setup, place, SlotColumn.FILLED):
-            continue
-        holder, rank = setup.owner[place], slot(observation, setup, place, SlotColumn.RANK)
-        value = slot(observation, setup, place, SlotColumn.VALUE)
-        learnt = observation[setup.at.seen_by + place * setup.players + holder]
-        tally.own[rank] += holder == 0
-        tally.others[rank] += holder != 0
-        tally.contested[rank] += holder != 0 and learnt != 0
-        tally.sums[holder] += value
-        tally.hidden[holder] += rank == 0
-        tally.unlearnt[holder] += not learnt
-        tally.highest[holder] = max(tally.highest[holder], value)
-        if rank:
-            tally.unseen_kinds[kind_of(rank, value)] -= 1
-    tally.own[0] = tally.others[0] = tally.contested[0] = 0
-    for kind in range(NUM_KINDS):
-        tally.unseen[KIND_RANK[kind]] += tally.unseen_kinds[kind]
-        tally.unseen_total += tally.unseen_kinds[kind]
-
-
 @compiled
 def put_face(row: Array, at: int, tally: Record, rank: int, value: int) -> int:
-    """Ten features of a card, all 0 if it is unseen."""
+    """Thirteen features of a card, all 0 if it is unseen."""
     if rank:
         lowness = value / 5, value <= 0, value <= 1, value <= 2, value <= 3
-        matches = tally.own[rank], tally.others[rank], tally.contested[rank], tally.unseen[rank] / 2
-        put(row, at, (1.0, *lowness, *matches))
-    return at + 10
+        seen = tally.own[rank], tally.exposed[rank], tally.others[rank], tally.contested[rank]
+        unseen = tally.unseen[rank] / 2, 4 * tally.likely_own[rank], 4 * tally.likely_tapped[rank]
+        put(row, at, (1.0, *lowness, *seen, *unseen))
+    return at + 13
 
 
 @compiled
 def encode_slot(observation: Array, setup: Record, tally: Record, place: int, row: Array) -> None:
     holder, rank = setup.owner[place], slot(observation, setup, place, SlotColumn.RANK)
     at = put_face(row, 0, tally, rank, slot(observation, setup, place, SlotColumn.VALUE))
-    seen_by, rivals = setup.at.seen_by + place * setup.players, 0
-    for seat in range(1, setup.players):
-        rivals += observation[seen_by + seat]
-    at = put(row, at, (holder == 0, observation[seen_by + holder], rivals / (setup.players - 1)))
+    learnt = observation[setup.at.seen_by + place * setup.players + holder]
+    rivals = rivals_who_know(observation, setup, place)
+    at = put(row, at, (holder == 0, learnt, rivals / (setup.players - 1), rivals > 0))
     top, held = observation[setup.at.top + 1], observation[setup.at.held + HeldColumn.RANK]
     named = slot(observation, setup, place, SlotColumn.NAMED)
     at = put(row, at, (rank > 0 and rank == top, rank > 0 and rank == held, named == 1, named == 2))
     if rank == 0:
         ceiling = slot(observation, setup, place, SlotColumn.CEILING)
-        could_match = observation[setup.at.top + SlotColumn.VALUE] <= ceiling
-        evidence = (
+        notes = (
             slot(observation, setup, place, SlotColumn.KEPT),
             slot(observation, setup, place, SlotColumn.CALLED_WITH),
             slot(observation, setup, place, SlotColumn.IN_STOCK),
         )
-        bounds = (NO_CEILING - ceiling) / 5, ceiling < NO_CEILING, ceiling <= 3
-        put(row, at, (1.0, *evidence, *bounds, could_match * tally.unseen[top] / 2))
+        at = put(row, at, (1.0, *notes, (NO_CEILING - ceiling) / 5, ceiling <= 3))
+        put_guess(row, at, tally, tally.guesses[place], top, held)
+
+
+@inlined
+def put_guess(row: Array, at: int, tally: Record, guess: Array, top: int, held: int) -> None:
+    mean = lowest = low = like_top = like_held = like_own = like_others = likeliest = 0.0
+    for kind in range(NUM_KINDS):
+        chance, rank, value = guess[kind], KIND_RANK[kind], KIND_VALUE[kind]
+        mean, likeliest = mean + chance * value, max(likeliest, chance)
+        lowest, low = lowest + chance * (value <= 1), low + chance * (value <= 3)
+        like_top, like_held = like_top + chance * (rank == top), like_held + chance * (rank == held)
+        like_own += chance * (tally.own[rank] > 0)
+        like_others += chance * (tally.others[rank] > 0)
+    at = put(row, at, ((mean - 5) / 2, 3 * lowest, 3 * low, 4 * likeliest))
+    put(row, at, (4 * like_top, 4 * like_held, 4 * like_own, 4 * like_others))
 
 
 @compiled
@@ -199,7 +136,9 @@ def encode_seat(observation: Array, setup: Record, tally: Record, seat: int, row
     ahead = (total - tally.sums[0]) / 3
     could_call = total <= setup.call_threshold and tally.unlearnt[seat] == 0
     at = put(row, at, (max(-2.0, min(2.0, ahead)), could_call, behind / 20))
-    at = put(row, at, (seat == 0, seat == 1))
+    likely = total + tally.likely_rest[seat]
+    likely_ahead = max(-2.0, min(2.0, (likely - tally.sums[0] - tally.likely_rest[0]) / 4))
+    at = put(row, at, (likely / 10, likely_ahead, seat == 0, seat == 1))
     roles = setup.at.seats + seat * SEAT_WIDTH
     put_scaled(row, at, observation[roles + SeatColumn.MOVER : roles + SeatColumn.CARDS], 1.0)
 
@@ -214,11 +153,13 @@ def encode_table(observation: Array, setup: Record, tally: Record, mask: Array, 
     effects = rank in (7, 8), rank in (9, 10), rank == JACK, rank == QUEEN, rank == KING
     at = put(row, at, (*effects, observation[setup.at.held + HeldColumn.TAKEN]))
     at = put_scaled(row, at, tally.unseen_kinds, 10 / max(tally.unseen_total, 1))
-    mean = useful = 0
+    mean = like_own = like_others = 0
     for kind in range(NUM_KINDS):
         mean += tally.unseen_kinds[kind] * KIND_VALUE[kind]
-        useful += tally.unseen_kinds[kind] * (tally.own[KIND_RANK[kind]] > 0)
-    draws = mean / max(tally.unseen_total, 1) - 6, 5 * useful / max(tally.unseen_total, 1)
+        like_own += tally.unseen_kinds[kind] * (tally.own[KIND_RANK[kind]] > 0)
+        like_others += tally.unseen_kinds[kind] * (tally.others[KIND_RANK[kind]] > 0)
+    each = 1 / max(tally.unseen_total, 1)
+    draws = mean * each - 6, 5 * like_own * each, 5 * like_others * each
     at = put(row, at, (*draws, mask[Action.KABOO], somebody_called(observation, setup)))
     at = put(row, at, (setup.players == 2, setup.players / 4, observation[setup.at.pile_size] / 20))
     turns = get_number(observation, setup.at.turn) / setup.players
@@ -242,7 +183,7 @@ def encode_secrets(full: Array, setup: Record, row: Array) -> None:
     twins = shared = 0
     for rank in range(1, JOKER + 1):
         twins += max(0, tally.own[rank] - 1)
-        shared += tally.own[rank] * tally.contested[rank]
+        shared += tally.own[rank] * tally.others[rank]
     own = tally.sums[0]
     at = put(row, 0, (own / 10, lowest / 10, mean / 10, min(lowest, 8) / 3, ready, twins, shared))
     at = put(row, at, (own < lowest, own == lowest, max(-6, min(6, lowest - own)) / 3))

@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from agents.kaboo.evidence import likelihood
 from agents.kaboo.traits import LOW
 from agents.kaboo.traits import describe as describe
+from agents.search import Effort
 from cardtable.chance import Seed, below, uniform
 from cardtable.jit import Array, Record, compiled, inlined, scratch
 from cardtable.options import Rules
 from cardtable.seats import NOBODY
 from cardtable.state import is_over, win_share
-from kabooenv.cards import MAX_CARDS
+from kabooenv.cards import KIND, MAX_CARDS
 from kabooenv.sampling import list_hidden, redeal, swap_faces
 from kabooenv.scoring import call_excess, score_reward
 from kabooenv.state import (
@@ -20,21 +22,14 @@ from kabooenv.state import (
     named_place,
     rank_of,
     top_discard,
-    value_of,
 )
 
 SWEEPS = 8  # tries at a new face for each card that there is evidence about
 
-# The chance that a player keeps a drawn card, by 1 + its value.
-KEEPING = np.array([1.0, 1.0, 1.0, 0.95, 0.85, 0.6, 0.5, 0.45, 0.3, 0.3, 0.25, 0.25])
-ABOVE_CEILING = 0.3  # that they keep a card while they throw away a lower one
-OVERLOOKED = 0.1  # that they still hold a card whose rank they could have tapped just now
 
-
-def effort(rules: Rules) -> tuple[int, int]:
-    """The simulations of a decision, and the turns that a rollout plays to their end."""
+def effort(rules: Rules) -> Effort:
     simulations, turns = (8000, 3) if rules.num_players == 2 else (6000, 4)
-    return simulations if is_usual(rules.setup[0]) else simulations // 6, turns
+    return Effort(simulations if is_usual(rules.setup[0]) else simulations // 6, turns)
 
 
 @inlined
@@ -99,12 +94,8 @@ def plausibility(game: Record, telling: Array, card: int) -> float:
     """How likely the play so far is, if the card has the face that it now has."""
     if not telling[card]:
         return 1.0
-    value = value_of(game, card)
-    chance = KEEPING[value + 1] if game.kept[card] else 1.0
-    chance *= ABOVE_CEILING if value > game.ceiling[card] else 1.0
-    if game.question < Question.PEEK_OWN and game.discard_size > 0 and value >= 0:
-        chance *= OVERLOOKED if rank_of(game, card) == rank_of(game, top_discard(game)) else 1.0
-    return chance
+    notes = game.kept[card] != 0, game.ceiling[card], game.passed[card]
+    return likelihood(KIND[game.face[card]], *notes)
 
 
 @inlined

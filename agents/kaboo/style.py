@@ -4,7 +4,7 @@ They were fitted together, as `experiments.tune` does, so one often makes up for
 estimate by itself. Other weights are another version of the bot.
 """
 
-from agents.style import styles
+from agents.style import styles, variant
 
 STYLES = styles(
     {
@@ -53,4 +53,14 @@ STYLES = styles(
         "call_short": (0.0, -0.01),  # and the fewer cards that rival has
         "despair": (2.87, 6.18),  # how far behind the caller one risks a blind tap
     }
+)
+
+# `heuristic@plain`, a sparring partner: it lowers its own total, and calls as soon as it may.
+PLAIN = variant(
+    STYLES,
+    **{"unknown_value": 6.0, "kept_value": 4.0, "ceiling_share": 1.0, "past_knee": 1.0},
+    **{"any_card": 1.0, "unseen_by_holder": 1.0, "rival": 0.3, "caller": 0.5},
+    **{"own_tap": 1.0, "other_tap": 1.0, "contested_tap": 0.5},
+    **{"peek_own": 2.0, "peek_other": 0.5, "swap": 1.0, "draw": 0.5},
+    **{"call_margin": -20.0, "despair": 100.0},
 )

@@ -6,10 +6,17 @@ hand. A path is worth what it ends with, less its cards, and with the chance of 
 
 import numpy as np
 
-from agents.kungfood.judgement import chance_of_none, knockout_gain, stake, worth
+from agents.kungfood.judgement import (
+    chance_of_none,
+    count_unseen,
+    knockout_gain,
+    most_ki,
+    stake,
+    worth,
+)
 from cardtable.jit import Record, compiled, inlined, record, scratch
 from kungfoodenv.deck import Type
-from kungfoodenv.state import TABLE, cards_in, size_of
+from kungfoodenv.state import TABLE, cards_in, size_of, zone_start
 
 NO_GAIN = -1e9
 # Only unusual decks and hands pass these; the plan then leaves the rest out.
@@ -29,9 +36,12 @@ PLAN = record(
     block_kinds=(np.int64, MOST_BLOCKS),
     stops=(np.int64, MOST_BLOCKS),  # the attacks that it stops, and that answer it
     absent=(np.float64, MOST_BLOCKS),  # the chance that the target holds none
+    interrupts=np.int64,  # unseen
+    alone=np.float64,  # the chance that no bystander holds an interrupt
     stake=np.float64,
     knockout=np.float64,
     target_ki=np.int64,
+    for_the_lead=np.int64,  # the damage that takes the lead; that of a knockout if none does
     charges=np.int64,
     room=np.int64,  # in the hand, before the chain
 )
@@ -44,6 +54,7 @@ LINK = record(
     damage=np.int64,
     resolve=np.int64,
     opportunity=np.int64,
+    spent=np.float64,  # the cost of the attacks played
     reach=np.float64,  # the chance of getting here
     gain=np.float64,  # from the ways in which the path was left before here
 )
@@ -52,6 +63,7 @@ LINK = record(
 @compiled
 def lay_out(game: Record, setup: Record, style: Record, mind: Record, plan: Record) -> None:
     """Notes how the hand's attacks follow each other, in a plan of zeros."""
+    count_unseen(game, setup, mind)
     for kind in cards_in(game, mind.me):
         if setup.type[kind] == Type.ATTACK and plan.attacks < MOST_ATTACKS:
             plan.kinds[plan.attacks] = kind
@@ -60,6 +72,7 @@ def lay_out(game: Record, setup: Record, style: Record, mind: Record, plan: Reco
     for at in range(plan.attacks):
         plan.followers[at] = listed_by(setup, plan, plan.kinds[at])
     for kind in range(setup.kinds):
+        plan.interrupts += mind.unseen[kind] * (setup.type[kind] == Type.INTERRUPT)
         if setup.type[kind] == Type.BLOCK and mind.unseen[kind] and plan.blocks < MOST_BLOCKS:
             plan.block_kinds[plan.blocks] = kind
             plan.stops[plan.blocks] = listed_by(setup, plan, kind)
@@ -82,7 +95,11 @@ def aim(
 ) -> None:
     plan.stake = stake(game, setup, style, mind.me, target)
     plan.knockout = knockout_gain(game, setup, style, mind.me, target)
-    plan.target_ki = game.scores[target]
+    plan.target_ki = plan.for_the_lead = game.scores[target]
+    if mind.margin <= 0 and game.scores[mind.me] > most_ki(game, setup, mind.me, target):
+        plan.for_the_lead = 1 - mind.margin
+    bystanders_cards = zone_start(game, TABLE) - size_of(game, mind.me) - size_of(game, target)
+    plan.alone = chance_of_none(mind, style.interrupts_held * plan.interrupts, bystanders_cards)
     for block in range(plan.blocks):
         wanted = style.blocks_held * mind.unseen[plan.block_kinds[block]]
         plan.absent[block] = chance_of_none(mind, wanted, size_of(game, target))
@@ -111,10 +128,11 @@ def winning_gain(plan: Record) -> float:
 @inlined
 def ending_gain(style: Record, plan: Record, link: Record, played: int) -> float:
     """F11: the gain from resolving the fight here."""
-    if link.damage >= plan.target_ki:
-        return winning_gain(plan) if plan.knockout > 0 else plan.knockout
+    if link.damage >= plan.target_ki:  # cards are no loss once the game is over
+        return link.spent + (winning_gain(plan) if plan.knockout > 0 else plan.knockout)
     draws = max(0, min(link.resolve, plan.room + played + 1))
     gain = plan.stake * link.damage + style.own_draw * draws
+    gain += style.lead * (link.damage >= plan.for_the_lead)
     return gain - style.their_draw * max(0, link.opportunity)
 
 
@@ -136,11 +154,13 @@ def extend(
     answered = 1.0 - through - unanswered
     blocked = answered * (ending_gain(style, plan, link, depth) + style.answered)
     blocked += (1.0 - through) * style.drawn_block - unanswered * style.countered
-    survives = min(1.0, style.uninterrupted) if setup.players > 2 else 1.0
-    then.gain = link.gain + link.reach * (survives * blocked - plan.costs[at])
-    then.reach = link.reach * survives * through
     kind = plan.kinds[at]
     then.damage = link.damage + setup.value[kind]
+    stopped = style.knockout_stopped if then.damage >= plan.target_ki else style.blow_stopped
+    survives = 1.0 - (1.0 - plan.alone) * max(0.0, min(1.0, stopped))
+    then.gain = link.gain + link.reach * (survives * blocked - plan.costs[at])
+    then.spent = link.spent + plan.costs[at]
+    then.reach = link.reach * survives * through
     then.resolve = link.resolve + setup.resolve[kind]
     then.opportunity = link.opportunity + setup.opportunity[kind]
     goes_on = then.reach > LEAST_REACH and then.damage < plan.target_ki

@@ -13,6 +13,7 @@ from agents.network.packet import (
     packet_record,
     put,
     put_scaled,
+    question_asked,
 )
 from cardtable.jit import Array, Record, compiled, inlined, record, scratch
 from cardtable.layout import DIGITS, get_number
@@ -55,11 +56,6 @@ TALLY = record(
 
 
 @inlined
-def is_asked(observation: Array, setup: Record, question: int) -> bool:
-    return observation[setup.at.question + question] != 0
-
-
-@inlined
 def has_role(observation: Array, setup: Record, seat: int, role: int) -> bool:
     return observation[setup.at.roles + seat * ROLES + role] != 0
 
@@ -75,7 +71,7 @@ def top_card(observation: Array, setup: Record) -> int:
 @compiled
 def prune(observation: Array, setup: Record, mask: Array) -> None:
     """F9: a wrong call is never worth a sample."""
-    if is_asked(observation, setup, Question.SAY):
+    if question_asked(observation, setup) == Question.SAY:
         mask[:] = 0
         mask[setup.first_say + setup.sound[top_card(observation, setup)]] = 1
 
@@ -119,7 +115,7 @@ def read(observation: Array, setup: Record, tally: Record) -> None:
     tally.top = top_card(observation, setup)
     tally.coming = tally.damage = get_number(observation, setup.at.damage)
     in_flight = tally.top != _NOTHING and setup.type[tally.top] == Type.ATTACK
-    if in_flight and not is_asked(observation, setup, Question.FOLLOW):
+    if in_flight and question_asked(observation, setup) != Question.FOLLOW:
         tally.coming += setup.value[tally.top]
     count_chances(observation, setup, tally)
 
@@ -246,7 +242,7 @@ def encode_seat(observation: Array, setup: Record, tally: Record, seat: int, row
     cards = get_number(observation, setup.at.hand_sizes + seat * DIGITS)
     charges = get_number(observation, setup.at.charges + seat * DIGITS)
     outbid = get_number(observation, setup.at.bids + seat * DIGITS) / 6
-    outbid *= is_asked(observation, setup, Question.BID)
+    outbid *= question_asked(observation, setup) == Question.BID
     at = put(row, at, (cards / 5, cards >= setup.hand_limit, charges, outbid))
     roles = setup.at.roles + seat * ROLES
     at = put_scaled(row, at, observation[roles + Role.MOVER : roles + Role.INTERRUPTER], 1.0)

@@ -1,6 +1,7 @@
 """What the search needs to know about Kung Food."""
 
 from agents.kungfood.traits import describe as describe
+from agents.search import Effort
 from cardtable.chance import Seed
 from cardtable.jit import Array, Record, compiled, inlined
 from cardtable.options import Rules
@@ -9,9 +10,9 @@ from kungfoodenv.sampling import redeal
 from kungfoodenv.state import Question
 
 
-def effort(rules: Rules) -> tuple[int, int]:
-    """The simulations of a decision, and the turns that a rollout plays to their end."""
-    return (2500, 2) if rules.num_players == 2 else (1500, 1)
+def effort(rules: Rules) -> Effort:
+    """With more players the end is far off, and the outlook's errors outweigh most true edges."""
+    return Effort(2500, 2) if rules.num_players == 2 else Effort(1500, 1, doubt=0.06)
 
 
 @compiled
@@ -28,7 +29,8 @@ def imagine(game: Record, setup: Record, seat: int, seed: Seed) -> None:
 
 @inlined
 def has_outlook(world: Record, setup: Record) -> bool:
-    return world.question == Question.TURN
+    """The last turns before the limit are played out."""
+    return world.question == Question.TURN and world.turn + setup.players < setup.max_turns
 
 
 @inlined

@@ -16,7 +16,9 @@ from agents.kungfood.chains import (
 from agents.kungfood.judgement import (
     MIND,
     chance_of_none,
+    count_unseen,
     knockout_gain,
+    overtakes,
     stake,
     survey,
     worth,
@@ -30,25 +32,41 @@ from kungfoodenv.legal import mark_legal
 from kungfoodenv.state import FIRST_CARD, Question, cards_in, last_played, size_of
 
 NEARLY_SURE = 0.75  # no rest is worth more than this share of a win
+CLOSING_TURNS = 2  # of each player, before the turn limit
 FULL_HAND = 12  # more cards than this make little difference
 USUAL_HAND, USUAL_ATTACKS, USUAL_BLOCKS = 0.83, 0.33, 0.25  # shares of a full hand
 
 
 @compiled
 def choose(game: Record, setup: Record, dice: Record, styles: Array) -> int:
-    question, style = game.question, styles[int(setup.players > 2)]
+    question, style = game.question, styles[phase(game, setup)]
     if question == Question.SAY:
         return setup.first_say + setup.sound[last_played(game)]
+    mind = scratch(1, MIND)[0]
+    survey(game, setup, mind)
+    if question == Question.TURN:
+        can_fight = mind.held[Type.START.value] and mind.held[Type.ATTACK.value]
+        return pick_fight(game, setup, style, mind) if can_fight else PASS
+    if question == Question.INTERRUPT and stays_out(game, setup, style, mind):
+        return PASS
+    return pick_card(game, setup, style, mind)
+
+
+@inlined
+def phase(game: Record, setup: Record) -> int:
+    """The column of weights. Near the turn limit cards lose their worth, and the lead is all."""
+    is_closing = game.turn + CLOSING_TURNS * setup.players >= setup.max_turns
+    return 2 if is_closing else int(setup.players > 2)
+
+
+@compiled
+def pick_card(game: Record, setup: Record, style: Record, mind: Record) -> int:
     mask, actions = scratch(MAX_ACTIONS, np.int8), scratch(MAX_ACTIONS, np.uint8)
     mark_legal(game, setup, mask[: setup.actions])
     legal = actions[: list_actions(mask[: setup.first_say], actions)]
     if len(legal) == 1:
         return np.int64(legal[0])  # type: ignore[return-value]
-    mind = scratch(1, MIND)[0]
-    survey(game, setup, mind)
-    if question == Question.TURN:
-        return pick_fight(game, setup, style, mind)
-    if question in (Question.OPEN, Question.FOLLOW, Question.ANSWER, Question.COUNTER):
+    if game.question in (Question.OPEN, Question.FOLLOW, Question.ANSWER, Question.COUNTER):
         return attack(game, setup, style, mind, legal)
     best, best_gain = PASS, 0.0 if mask[PASS] else NO_GAIN
     for action in legal[mask[PASS] :]:
@@ -56,6 +74,14 @@ def choose(game: Record, setup: Record, dice: Record, styles: Array) -> int:
         if gain > best_gain:
             best, best_gain = action + 0, gain
     return best
+
+
+@inlined
+def stays_out(game: Record, setup: Record, style: Record, mind: Record) -> bool:
+    """The commonest answer to the commonest question, found without listing the legal ones."""
+    if game.obliged or mind.held[Type.PATH.value]:
+        return False
+    return not mind.held[Type.INTERRUPT.value] or interrupt_gain(game, setup, style, mind) <= 0
 
 
 @inlined
@@ -116,9 +142,7 @@ def pick_fight(game: Record, setup: Record, style: Record, mind: Record) -> int:
     if plan.knockout >= style.knockout:
         resting = min(resting, NEARLY_SURE * winning_gain(plan))
     for first in range(plan.attacks):
-        wins_at_once = setup.players == 2 and plan.charges > 0
-        wins_at_once &= setup.value[plan.kinds[first]] >= plan.target_ki
-        if wins_at_once or chain_gain(setup, style, plan, root, first) > resting:
+        if chain_gain(setup, style, plan, root, first) > resting:
             return setup.first_target + places - 1
     return PASS
 
@@ -142,11 +166,11 @@ def pick_target(game: Record, setup: Record, style: Record, mind: Record) -> int
 
 @inlined
 def rest_gain(game: Record, setup: Record, style: Record, mind: Record, target: int) -> float:
-    ahead = lead(game.scores, setup, mind.me)
-    if game.turn + setup.players >= setup.max_turns and ahead <= 0:
-        return 0.0  # there is no later turn to save cards for
+    if game.turn + setup.players >= setup.max_turns and mind.margin <= 0:
+        return style.last_rest  # there is no later turn to save cards for
     gain = style.rest + style.rest_room * min(setup.hand_limit - size_of(game, mind.me), FULL_HAND)
-    gain += style.rest_ahead * max(-3.0, min(3.0, ahead / 10))
+    gain += style.rest_ahead * max(-3.0, min(3.0, lead(game.scores, setup, mind.me) / 10))
+    gain += style.rest_leading * (mind.margin > 0) + style.rest_late * game.turn / setup.max_turns
     gain += style.rest_last_start * (mind.held[Type.START.value] == 1)
     gain += style.rest_foe_cards * past_usual(setup, size_of(game, target), USUAL_HAND)
     gain += style.rest_attacks * past_usual(setup, mind.held[Type.ATTACK.value], USUAL_ATTACKS)
@@ -164,6 +188,7 @@ def stop_gain(game: Record, setup: Record, style: Record, mind: Record) -> float
     """F9: a chain that goes on can be turned round, the more so by a target with many cards."""
     gain = style.stop + style.stop_charged * (game.charges[mind.me] > 0)
     gain += style.stop_foe_cards * past_usual(setup, size_of(game, game.target), USUAL_HAND)
+    gain += style.stop_leading * (mind.margin > 0)
     gain += style.stop_attacks * past_usual(setup, mind.held[Type.ATTACK.value], USUAL_ATTACKS)
     return gain + style.stop_ahead * max(-3.0, min(3.0, lead(game.scores, setup, mind.me) / 10))
 
@@ -195,6 +220,8 @@ def attack(game: Record, setup: Record, style: Record, mind: Record, legal: Arra
 @compiled
 def block_gain(game: Record, setup: Record, style: Record, mind: Record, kind: int) -> float:
     """A block saves this card's damage, and all the rest if the attacker has no answer."""
+    if mind.hidden == 0:
+        count_unseen(game, setup, mind)
     blow, answers, links, counter = last_played(game), 0, 0, 0
     for other in range(setup.kinds):
         answers += setup.lists[kind, other] * mind.unseen[other]
@@ -205,7 +232,9 @@ def block_gain(game: Record, setup: Record, style: Record, mind: Record, kind: i
     gain = setup.value[blow] + style.block_links * 0.1 * links
     gain += unanswered * (style.block_damage * game.damage + style.block_counter * counter)
     gain += style.block_spare * (mind.held[Type.BLOCK.value] - 1) - style.block_cost
-    ki_left = game.scores[mind.me] - game.damage - setup.value[blow]
+    coming = game.damage + setup.value[blow]
+    gain += style.block_lead * (0 < mind.margin <= coming) + style.block_leading * (mind.margin > 0)
+    ki_left = game.scores[mind.me] - coming
     return gain + (1e3 if ki_left <= 0 else style.block_danger / ki_left)
 
 
@@ -221,4 +250,7 @@ def interrupt_gain(game: Record, setup: Record, style: Record, mind: Record) -> 
     hurt = stake(game, setup, style, mind.me, game.target)
     gain += coming * (style.interrupt_damage - style.interrupt_stake * hurt)
     gain += style.interrupt_order * places_from(setup, game.attacker, mind.me) / setup.players
+    gain += style.interrupt_leading * (mind.margin > 0)
+    gain += style.interrupt_theirs * overtakes(game, setup, game.attacker, game.target, coming)
+    gain -= style.interrupt_own * overtakes(game, setup, mind.me, game.target, coming)
     return gain - style.interrupt_danger * np.sign(ending) / ki_left

@@ -11,24 +11,47 @@ TYPES = len(Type)
 
 MIND = record(
     me=np.int64,
+    margin=np.int64,  # of Ki, over the best of the others
     hidden=np.int64,  # cards in the pile and in other hands
     unseen=(np.int8, MAX_KINDS),
     held=(np.int16, TYPES),
 )
 
 
-@compiled
+@inlined
 def survey(game: Record, setup: Record, mind: Record) -> None:
-    """Fills a mind of zeros."""
+    """Fills a mind of zeros, but for what `count_unseen` adds."""
     mind.me = game.asked
-    for kind in range(setup.kinds):
+    mind.margin = game.scores[mind.me] - most_ki(game, setup, mind.me, mind.me)
+    for kind in cards_in(game, mind.me):
+        mind.held[setup.type[kind]] += 1
+
+
+@compiled
+def count_unseen(game: Record, setup: Record, mind: Record) -> None:
+    for kind in range(MAX_KINDS):
         mind.unseen[kind] = setup.count[kind] - game.discarded[kind]
     for zone in (mind.me, TABLE, GONE):
         for kind in cards_in(game, zone):
             mind.unseen[kind] -= 1
-    for kind in cards_in(game, mind.me):
-        mind.held[setup.type[kind]] += 1
     mind.hidden = zone_start(game, TABLE) - size_of(game, mind.me) + size_of(game, PILE)
+
+
+@inlined
+def most_ki(game: Record, setup: Record, one: int, other: int) -> int:
+    """Of the players but these two; 0 if there are none."""
+    most = 0
+    for seat in range(setup.players):
+        most = max(most, game.scores[seat] * ((seat != one) & (seat != other)))
+    return most
+
+
+@inlined
+def overtakes(game: Record, setup: Record, seat: int, victim: int, damage: int) -> bool:
+    """Whether this damage to `victim` gives `seat` a lead that it lacks."""
+    ki = game.scores[seat]
+    passes_victim = game.scores[victim] - damage < ki <= game.scores[victim]
+    return passes_victim and ki > most_ki(game, setup, seat, victim)
 
 
 @inlined
@@ -95,4 +118,7 @@ def stake(game: Record, setup: Record, style: Record, me: int, victim: int) -> f
         most, least = max(most, game.scores[seat]), min(least, game.scores[seat])
     ki, own = game.scores[victim], game.scores[me]
     gain = style.hurt + style.hurt_better * (ki >= own) + style.hurt_leader * (ki == most)
+    is_winning_target = own >= most_ki(game, setup, me, victim)
+    gain += (style.hurt_low if is_winning_target else -style.spare_low) * 10 / max(ki, 5)
+    gain += style.hurt_second * (own == most and ki == most_ki(game, setup, me, me))
     return gain + style.hurt_weakest * (own == most and ki == least)

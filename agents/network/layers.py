@@ -13,9 +13,10 @@ from agents.network.packet import FIRST_ITEM, FIRST_SEAT, FIXED, MOST_ITEMS, SCA
 from cardtable.jit import Array, Record, compiled, inlined, record, scratch
 from cardtable.seats import MAX_PLAYERS
 
-ITEM, SEAT, TRUNK, HEAD, CRITIC = 48, 48, 128, 32, 64  # widths
+ITEM, SEAT, TRUNK, HEAD, CRITIC = 64, 64, 192, 48, 96  # widths
 POOLED = 3 * SEAT  # the own seat, and the mean and the maximum of the others
 HELD_SCALE = 0.25  # of the sum of a seat's items, to keep it near the size of one
+_MOST_INPUTS = 256  # of any layer, with three to spare
 _ITEM_CELLS, _SEAT_CELLS = MOST_ITEMS * ITEM, MAX_PLAYERS * SEAT
 
 
@@ -48,11 +49,25 @@ def weights_record(packet: np.dtype[Any]) -> np.dtype[Any]:
 
 @inlined
 def add_inputs(layer: Array, first: int, inputs: Array, factor: float, out: Array) -> None:
+    """Half of the inputs are 0. The others are listed with no branch, and added four at a time."""
+    listed, count = scratch(_MOST_INPUTS, np.uint8), 0
     for at in range(len(inputs)):
-        if inputs[at] != 0:
-            value, row = np.float32(inputs[at] * factor), layer[first + at]
-            for column in range(layer.shape[1]):
-                out[column] += value * row[column]
+        listed[np.uintp(count)] = at
+        count += inputs[at] != 0
+    for at in range(0, count, 4):
+        a, row_a = term(inputs, first, listed[at], factor)
+        b, row_b = term(inputs, first, listed[at + 1], factor * (at + 1 < count))
+        c, row_c = term(inputs, first, listed[at + 2], factor * (at + 2 < count))
+        d, row_d = term(inputs, first, listed[at + 3], factor * (at + 3 < count))
+        for to in range(layer.shape[1]):
+            half = a * layer[row_a, to] + b * layer[row_b, to]
+            out[to] += half + (c * layer[row_c, to] + d * layer[row_d, to])
+
+
+@inlined
+def term(inputs: Array, first: int, at: int, factor: float) -> tuple[Any, Any]:
+    """The value of an input, and its row of the layer."""
+    return np.float32(inputs[np.uintp(at)] * factor), np.uintp(first + at)
 
 
 @inlined

@@ -37,6 +37,14 @@ def packet_record(table: int, seat: int, item: int) -> np.dtype[Any]:
 
 
 @inlined
+def question_asked(observation: Array, setup: Record) -> int:
+    question = 0
+    while not observation[setup.at.question + question]:
+        question += 1
+    return question
+
+
+@inlined
 def put(row: Array, at: int, features: tuple[float, ...]) -> int:
     """Writes features side by side, and returns where the next belongs."""
     for column in range(len(features)):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import agents
-from agents.bot import ALL_SEATS
+from agents.bot import every_seat
 from cardtable.batch import Batch
 from cardtable.options import Rules
 from cardtable.states import States
@@ -32,7 +32,7 @@ def batch_play(name: str, rules: Rules, size: int, threads: int = 1, bot: str = 
 
 def whole_games(name: str, rules: Rules, size: int, bot: str) -> Contender:
     """As tournaments and the search play: from deal to end in compiled code, unobserved."""
-    player, seats = agents.load(bot, rules), np.full(size, ALL_SEATS, np.uint8)
+    player, seats = agents.load(bot, rules), every_seat(size)
     seeds, rewards = np.arange(size, dtype=np.uint64), np.zeros((size, rules.num_players), "f4")
 
     def play() -> tuple[int, int]:

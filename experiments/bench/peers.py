@@ -17,7 +17,7 @@ _PGX_GAMES, _PGX_STEPS = 4096, 16
 
 
 def pgx_leduc() -> Contender:
-    """Under jit and vmap, with auto-reset. The choice of actions is inside the jit too."""
+    """Under jit and vmap, with auto-reset. The loop and the choice of actions are compiled too."""
     os.environ.setdefault("JAX_PLATFORMS", "cpu")
     import jax
     import pgx
@@ -26,21 +26,20 @@ def pgx_leduc() -> Contender:
     env = pgx.make("leduc_holdem")
     step_all = jax.vmap(auto_reset(env.step, env.init))
 
-    @jax.jit
-    def step(state: Any, key: Any, games: Any) -> tuple[Any, Any, Any]:
+    def step(_: int, carried: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
+        state, key, games = carried
         key, for_actions, for_games = jax.random.split(key, 3)
         actions = act_randomly(for_actions, state.legal_action_mask)
         state = step_all(state, actions, jax.random.split(for_games, _PGX_GAMES))
         return state, key, games + state.terminated.sum()
 
+    steps = jax.jit(lambda *carried: jax.lax.fori_loop(0, _PGX_STEPS, step, carried))
     key = jax.random.PRNGKey(0)
     state = jax.jit(jax.vmap(env.init))(jax.random.split(key, _PGX_GAMES))
 
     def play() -> tuple[int, int]:
         nonlocal state, key
-        games = np.int32(0)
-        for _ in range(_PGX_STEPS):  # dispatched ahead; only the last is waited for
-            state, key, games = step(state, key, games)
+        state, key, games = steps(state, key, np.int32(0))
         return _PGX_GAMES * _PGX_STEPS, int(games)
 
     play()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from agents.bot import ALL_SEATS, Bot
+from agents.bot import Bot, every_seat
 from agents.kits import part
 from agents.network.brain import look
 from agents.network.packet import CHOICES, MOST_ENTRIES
@@ -81,7 +81,7 @@ class Arena(MaskedVecEnv):
     def choices_of(self, bots: Sequence[Bot]) -> Array:
         """Games by choices: those that stand for what a bot for each table would do."""
         actions = [
-            bot.decide(table.states, np.full(table.size, ALL_SEATS, np.uint8), mix(table.seeds))
+            bot.decide(table.states, every_seat(table.size), mix(table.seeds))
             for bot, (_, table) in zip(bots, self._tables, strict=True)
         ]
         return self._packets["actions"] == np.concatenate(actions)[:, None]

@@ -6,6 +6,7 @@ import torch
 import agents
 from cardtable.jit import Array
 from experiments.training.arena import Arena
+from experiments.training.muon import Muon
 from experiments.training.policy import SetPolicy
 from experiments.training.settings import Training
 
@@ -34,7 +35,7 @@ def watch(settings: Training, arena: Arena) -> tuple[Array, Array]:
 def imitate(settings: Training, arena: Arena, policy: SetPolicy) -> None:
     packets, choices = watch(settings, arena)
     allowed = packets.view(arena.packet)[:, 0]["allowed"]
-    optimiser = torch.optim.Adam(policy.parameters(), LEARNING_RATE, fused=True)
+    optimiser = Muon(policy.parameters(), LEARNING_RATE)
     batches = [
         rows for _ in range(EPOCHS) for rows in torch.split(torch.randperm(len(choices)), MINIBATCH)
     ]
@@ -42,10 +43,8 @@ def imitate(settings: Training, arena: Arena, policy: SetPolicy) -> None:
     for rows in map(np.asarray, batches):
         observations = torch.as_tensor(packets[rows], device=policy.device)
         actions = torch.as_tensor(choices[rows], device=policy.device)
-        loss: torch.Tensor = -policy.evaluate_actions(observations, actions, allowed[rows])[
-            1
-        ].mean()
+        _, log_chances, _ = policy.evaluate_actions(observations, actions, allowed[rows])
         optimiser.zero_grad()
-        torch.autograd.backward(loss)
+        torch.autograd.backward(-log_chances.mean())
         optimiser.step()
         schedule.step()

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from agents.network.layers import HELD_SCALE, shapes
 from agents.network.packet import CHOICES, FIRST_ITEM, FIRST_SEAT, FIXED, SCALE
 from cardtable.jit import Array
+from experiments.training.muon import Muon
 
 _BARRED = -1e8
 
@@ -44,9 +45,8 @@ class SetNetwork(nn.ModuleDict):
         core = self["core"](trunk).relu_() + trunk
 
         seat_heads = self["seat_head"](seats) + self["context"](core).index_select(0, seat_game)
-        allowed = self._field(packets, "allowed")[item_game, FIRST_ITEM + item_index].nonzero()[
-            :, 0
-        ]
+        is_allowed = self._field(packets, "allowed")[item_game, FIRST_ITEM + item_index]
+        allowed = is_allowed.nonzero()[:, 0]
         item_heads = self["item_head"](items.index_select(0, allowed))
         item_heads = item_heads + seat_heads.index_select(0, item_seat[allowed])
         logits = nn.functional.pad(self["fixed_logits"](core), (0, CHOICES - FIXED))
@@ -60,8 +60,7 @@ class SetNetwork(nn.ModuleDict):
     def export(self, layers: Array) -> None:
         """Writes the weights into a record of `weights_record`."""
         for name, layer in self.items():
-            assert isinstance(layer, nn.Linear)
-            layers[name][0] = torch.cat([layer.weight.T, layer.bias[None]]).detach().cpu().numpy()
+            layers[name][0] = matrix_of(layer)
 
     def adopt(self, layers: Array) -> None:
         for name, layer in self.items():
@@ -74,6 +73,11 @@ class SetNetwork(nn.ModuleDict):
         return packets[:, offset : offset + kind.itemsize].reshape(len(packets), *kind.shape)
 
 
+def matrix_of(layer: Any) -> Array:
+    """A linear layer as `agents.network.layers` keeps one."""
+    return torch.cat([layer.weight.T, layer.bias[None]]).detach().cpu().numpy()
+
+
 def _ragged(counts: Tensor) -> tuple[Tensor, Tensor]:
     """For rows of these lengths laid end to end: the row of each entry, and its place there."""
     rows = torch.repeat_interleave(counts)
@@ -82,9 +86,7 @@ def _ragged(counts: Tensor) -> tuple[Tensor, Tensor]:
 
 def _pool(seats: Tensor, own: Tensor, counts: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The own seat of each game, and the mean and the maximum of the others."""
-    others = torch.ones(len(seats), dtype=torch.bool, device=seats.device).index_fill_(
-        0, own, False
-    )
+    others = seats.new_ones(len(seats), dtype=torch.bool).index_fill_(0, own, False)
     bags, starts = others.nonzero()[:, 0], own - torch.arange(len(counts), device=own.device)
     mean, most = (nn.functional.embedding_bag(bags, seats, starts, mode=m) for m in ("mean", "max"))
     return seats.index_select(0, own), mean, most
@@ -99,7 +101,7 @@ class SetPolicy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Any) -> None:
         self.network = SetNetwork(self._packet)
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-6, fused=True)
+        self.optimizer = Muon(self.parameters(), lr_schedule(1))
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None

@@ -25,7 +25,7 @@ class Training:
     out: Path
     steps: int = 10_000_000  # decisions of the learner
     tables: tuple[int, ...] = ()  # sizes, which share the games equally; if none, that of `rules`
-    opponents: tuple[str, ...] = (SELF, PAST, "heuristic", "heuristic")
+    opponents: tuple[str, ...] = (SELF, PAST, *["heuristic"] * 3, "heuristic@plain")
     yardstick: str = "heuristic"  # the learning curve is the win rate against this
     start_from: str | None = None  # a weights file, or "ppo"
     teacher: str | None = None  # a bot to imitate first
@@ -35,10 +35,10 @@ class Training:
     games: int = 2048  # played side by side
     rollout: int = 16  # steps of each game between updates
     minibatch: int = 2048
-    epochs: int = 2
-    learning_rate: float = 1.5e-3  # at the start; both fall in a straight line to a twentieth
+    epochs: int = 1
+    learning_rate: float = 3e-3  # at the start; both fall in a straight line to a twentieth
     entropy: float = 0.04
-    gae_lambda: float = 0.9
+    gae_lambda: float = 0.8
     device: str = "cpu"
     threads: int = 1
     checkpoints: int = 20  # each is also a point of the curve, and a snapshot for the pool

@@ -17,7 +17,7 @@ from agents.match import win_rate
 from cardtable.batch import Batch
 from tests.playing import SEEDS, any_options, dealt
 
-QUICK = ["random", "heuristic", "search@8", "ppo"]
+QUICK = ["random", "heuristic", "heuristic@plain", "search@8", "ppo"]
 
 
 def first_legal(seat):
@@ -95,16 +95,18 @@ def fingerprint(name, rules):
 FINGERPRINTS = {
     ("kaboo", "random-v0"): [1645081373, 1815437671],
     ("kaboo", "heuristic-v0"): [2792277070, 796788897],
+    ("kaboo", "heuristic-v0@plain"): [0, 0],
     ("kaboo", "search-v0@16"): [2642556210, 1053093902],
     ("kaboo", "ppo-v0"): [1187157946, 1494388838],
     ("kungfood", "random-v0"): [314823476, 654032244],
     ("kungfood", "heuristic-v0"): [2266975101, 3303574892],
+    ("kungfood", "heuristic-v0@plain"): [0, 0],
     ("kungfood", "search-v0@16"): [3306816376, 2387842328],
     ("kungfood", "ppo-v0"): [2274386716, 3332673513],
 }
 
 
-@pytest.mark.parametrize("name", ["random-v0", "heuristic-v0", "search-v0@16", "ppo-v0"])
+@pytest.mark.parametrize("name", [name for game, name in FINGERPRINTS if game == "kaboo"])
 def test_a_version_plays_the_same_for_ever(game, name):
     played = [fingerprint(name, game.rules(num_players=players)) for players in (2, 4)]
     assert played == FINGERPRINTS[game.name, name]
@@ -118,6 +120,13 @@ def test_each_bot_beats_the_one_below(game, stronger, weaker, deals):
     rules = game.rules(num_players=2)
     rate = win_rate(agents.load(stronger, rules), agents.load(weaker, rules), deals, seed=0)
     assert rate.mean - rate.margin > (0.85 if weaker == "random" else 0.5)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_the_heuristic_beats_a_table_that_plays_plainly(game, players):
+    rules = game.rules(num_players=players)
+    rate = win_rate(agents.load("heuristic", rules), agents.load("heuristic@plain", rules), 300, 0)
+    assert rate.mean - rate.margin > 1 / players + 0.1
 
 
 def test_equal_bots_share_duplicate_deals_equally(game):
@@ -144,6 +153,7 @@ def test_a_pickled_bot_goes_on_alike(game, name):
     [
         ("heuristc", "no bot 'heuristc'.*heuristic"),
         ("heuristic-v9", "no bot 'heuristic-v9'"),
+        ("heuristic@wild", "style of heuristic.*'plain'.*'wild'"),
         ("search@0", "simulations of search.*not 0"),
         ("search@many", "simulations of search.*'many'"),
         ("nowhere.safetensors", "nowhere.safetensors: there is no such file"),

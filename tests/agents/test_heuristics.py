@@ -5,7 +5,7 @@ import numpy as np
 import agents
 from agents.kaboo import guide
 from cardtable.jit import kernel
-from kabooenv.cards import VALUE
+from kabooenv.cards import RANK, VALUE
 from tests.kabooenv.table import Kaboo
 from tests.kungfoodenv.table import first_turn
 
@@ -72,20 +72,40 @@ class TestKungFood:
         table = first_turn("woo-1 lunge-punch pot-lid dinner-gong justice", "short-fist")
         assert choice(table.play("pass")) == "card:dinner-gong"
 
+    def test_saves_nothing_in_its_last_turn(self):
+        hands = "woo-1 lunge-punch", "short-fist", "pepper-jab"
+        assert choice(first_turn(*hands)) == "pass"
+        assert choice(first_turn(*hands, max_turns=3)).startswith("target:")
+
     def test_says_the_right_sound(self):
         table = first_turn("woo-1 lunge-punch", "pot-lid", explicit_calls=True)
         assert choice(table.play("target:1 woo-1 lunge-punch")) == "say:Cho"
 
 
-def test_the_search_takes_a_kept_card_for_a_low_one():
-    @kernel(guide)
-    def imagine(games, setups):
-        for row in range(len(games)):
-            guide.imagine(games[row], setups[0], 1, np.uint64(row))
+@kernel(guide)
+def imagine(games, setups):
+    for row in range(len(games)):
+        guide.imagine(games[row], setups[0], 1, np.uint64(row))
 
-    table = Kaboo("5S 6S 4H AS", "2H 3H 9H 5H", pile="TD").play("draw slot:0:2 pass pass")
+
+def faces_of_a_slot(table, place):
+    """As seat 1 guesses it in many worlds: by the rules alone, and with the soft evidence."""
     worlds = table.seat(1).sample_worlds(2000, seed=0).states
-    kept = worlds.games["slots"][0, 2]
-    assert VALUE[worlds.games["face"][:, kept]].mean() > 5.5
+    faces = worlds.games["face"][:, worlds.games["slots"][0, place]]
+    dealt = faces.copy()
     imagine(worlds.games, worlds.rules.setup)
-    assert VALUE[worlds.games["face"][:, kept]].mean() < 3.5
+    return dealt, faces
+
+
+def test_the_search_takes_a_kept_card_for_a_low_one():
+    table = Kaboo("5S 6S 4H AS", "2H 3H 9H 5H", pile="TD").play("draw slot:0:2 pass pass")
+    dealt, imagined = faces_of_a_slot(table, 2)
+    assert VALUE[dealt].mean() > 5.5
+    assert VALUE[imagined].mean() < 4.5
+
+
+def test_the_search_doubts_a_rank_that_the_holder_did_not_tap():
+    table = Kaboo("5S 6S 4H AS", "2H 3H 9H 5H", pile="2D 6D").idle(2)
+    dealt, imagined = faces_of_a_slot(table, 2)
+    assert np.mean(RANK[dealt] == 2) > 0.04
+    assert np.mean(RANK[imagined] == 2) < 0.015

@@ -12,6 +12,7 @@ import kabooenv
 import kungfoodenv
 from agents.catalogue import weights_path
 from agents.network import weights
+from agents.network.layers import CRITIC
 from agents.network.packet import MOST_ENTRIES
 from cardtable.layout import Layout
 from kungfoodenv.deck import MAX_KINDS
@@ -69,7 +70,7 @@ def rewritten(tensors=None, **metadata):
         (lambda: rewritten(options="7"), "metadata is damaged"),
         (lambda: rewritten(steps="{"), "metadata is damaged"),
         (lambda: rewritten({"core": np.zeros((2, 2), np.float32)}), "'core'"),
-        (lambda: rewritten({"value": np.full((65, 1), np.nan, np.float32)}), "'value'"),
+        (lambda: rewritten({"value": np.full((CRITIC + 1, 1), np.nan, np.float32)}), "'value'"),
         (lambda: bytes(weights.MOST_BYTES + 1), "too large"),
     ],
 )
