@@ -2,9 +2,13 @@
 
 import csv
 import re
+import runpy
 
 import pytest
 
+import agents
+import kungfoodenv
+from agents.match import win_rate
 from experiments.cli import cli, main
 from tests.processes import ROOT, python
 
@@ -56,3 +60,10 @@ def test_the_example_bot_enters_a_tournament(tmp_path):
         best = next(csv.DictReader(file))
     assert (best["bot"], best["forfeits"]) == ("my_bot:Thrifty", "0")
     assert float(best["win_rate"]) > 0.8
+
+
+def test_the_example_bot_with_a_hole_is_weaker_than_the_heuristic():
+    holed = runpy.run_path(ROOT / "examples" / "blind_spot.py")["lets_ro_through"]
+    rules = kungfoodenv.Rules(num_players=2)
+    rate = win_rate(agents.load("heuristic", rules), agents.load(holed, rules), 150, seed=0)
+    assert rate.mean - rate.margin > 0.5

@@ -95,13 +95,13 @@ def fingerprint(name, rules):
 FINGERPRINTS = {
     ("kaboo", "random-v0"): [1645081373, 1815437671],
     ("kaboo", "heuristic-v0"): [2792277070, 796788897],
-    ("kaboo", "heuristic-v0@plain"): [0, 0],
-    ("kaboo", "search-v0@16"): [2642556210, 1053093902],
+    ("kaboo", "heuristic-v0@plain"): [2894883521, 2875897182],
+    ("kaboo", "search-v0@16"): [2285032324, 3286014708],
     ("kaboo", "ppo-v0"): [1187157946, 1494388838],
     ("kungfood", "random-v0"): [314823476, 654032244],
-    ("kungfood", "heuristic-v0"): [2266975101, 3303574892],
-    ("kungfood", "heuristic-v0@plain"): [0, 0],
-    ("kungfood", "search-v0@16"): [3306816376, 2387842328],
+    ("kungfood", "heuristic-v0"): [3666516450, 1514524678],
+    ("kungfood", "heuristic-v0@plain"): [3199252747, 963952745],
+    ("kungfood", "search-v0@16"): [3462248658, 4111794748],
     ("kungfood", "ppo-v0"): [2274386716, 3332673513],
 }
 
