@@ -97,12 +97,12 @@ FINGERPRINTS = {
     ("kaboo", "heuristic-v0"): [2792277070, 796788897],
     ("kaboo", "heuristic-v0@plain"): [2894883521, 2875897182],
     ("kaboo", "search-v0@16"): [2285032324, 3286014708],
-    ("kaboo", "ppo-v0"): [937864774, 2016264359],
+    ("kaboo", "ppo-v0"): [1111917844, 19170671],
     ("kungfood", "random-v0"): [314823476, 654032244],
     ("kungfood", "heuristic-v0"): [3666516450, 1514524678],
     ("kungfood", "heuristic-v0@plain"): [3199252747, 963952745],
     ("kungfood", "search-v0@16"): [3462248658, 4111794748],
-    ("kungfood", "ppo-v0"): [3221782331, 2314600009],
+    ("kungfood", "ppo-v0"): [957230251, 1458732332],
 }
 
 
