@@ -97,7 +97,7 @@ FINGERPRINTS = {
     ("kaboo", "heuristic-v0"): [2792277070, 796788897],
     ("kaboo", "heuristic-v0@plain"): [2894883521, 2875897182],
     ("kaboo", "search-v0@16"): [2285032324, 3286014708],
-    ("kaboo", "ppo-v0"): [1111917844, 19170671],
+    ("kaboo", "ppo-v0"): [1035648207, 2913771390],
     ("kungfood", "random-v0"): [314823476, 654032244],
     ("kungfood", "heuristic-v0"): [3666516450, 1514524678],
     ("kungfood", "heuristic-v0@plain"): [3199252747, 963952745],
