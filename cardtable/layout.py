@@ -99,9 +99,8 @@ def put_all(out: Array, at: int, values: Array) -> None:
 @inlined
 def put_number(out: Array, at: int, number: int) -> None:
     """Writes a number as digits of base 128, lowest first, over zeros. Each digit has its sign."""
-    if abs(number) < BASE * BASE:
-        high = (number + (BASE - 1) * (number < 0)) >> 7  # rounds towards 0, with no branch
-        put_row(out, at, (number - BASE * high, high))
+    if 0 <= number < BASE * BASE:
+        put_row(out, at, (number % BASE, number // BASE))
     else:
         put_digits(out, at, number)
 

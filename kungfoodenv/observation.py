@@ -7,7 +7,7 @@ import numpy as np
 
 from cardtable.jit import Array, Record, compiled, inlined, scratch
 from cardtable.kernels import fill
-from cardtable.layout import DIGITS, Piece, put_all, put_number, put_row
+from cardtable.layout import DIGITS, Piece, put_all, put_number
 from cardtable.seats import MAX_PLAYERS, NOBODY, left_of, places_from
 from kungfoodenv.deck import MAX_CARDS
 from kungfoodenv.state import (
@@ -32,7 +32,8 @@ class Role(IntEnum):
 
 
 ROLES = len(Role)
-_TOTALS = MAX_CARDS + 1
+_TOTALS = 8 * (MAX_CARDS // 8 + 1)
+_ONE_IN_EACH_BYTE = np.uint64(0x0101010101010101)
 
 
 def pieces(players: int, kinds: int, most: int) -> list[Piece]:
@@ -135,8 +136,7 @@ def observe_reshuffle(game: Record, setup: Record, seat: int, out: Array) -> Non
         before[copy + 1] = (game.drawn_by[copy] != NOT_SHUFFLED) & (
             game.drawn_by[copy] != np.int8(seat)
         )
-    for copy in range(setup.cards):
-        before[copy + 1] += before[copy]
+    add_up_bytes(before.view(np.uint64)[: setup.cards // 8 + 1])
     earlier = 0
     for kind in range(len(out)):
         so_far = before[setup.first_copy[kind + 1]] + 0
@@ -144,14 +144,24 @@ def observe_reshuffle(game: Record, setup: Record, seat: int, out: Array) -> Non
 
 
 @inlined
+def add_up_bytes(words: Array) -> None:
+    """Running totals under 256, eight at once: the product adds each byte to all after it."""
+    carried = np.uint64(0)
+    for at in range(len(words)):
+        words[at] = np.multiply(words[at] + carried, _ONE_IN_EACH_BYTE)
+        carried = words[at] >> np.uint64(56)
+
+
+@inlined
 def observe_seats(game: Record, setup: Record, seat: int, out: Array) -> None:
     at = setup.at
     roles, hand_sizes, ki, charges, bids = at.roles, at.hand_sizes, at.ki, at.charges, at.bids
+    holders = game.asked, game.mover, game.attacker, game.target, game.interrupter
+    for role in range(ROLES):
+        places = places_from(setup, seat, holders[role])
+        out[np.uintp(roles + places * ROLES + role)] = holders[role] != NOBODY
     for places in range(setup.players):
         other = left_of(setup, seat, places)
-        in_turn = other == game.asked, other == game.mover
-        in_fight = other == game.attacker, other == game.target, other == game.interrupter
-        put_row(out, roles + places * ROLES, (*in_turn, *in_fight))
         put_number(out, hand_sizes + places * DIGITS, size_of(game, other))
         put_number(out, ki + places * DIGITS, game.scores[other])
         put_number(out, charges + places * DIGITS, game.charges[other])
