@@ -1,9 +1,12 @@
 """What the vector says of a game of Kung Food."""
 
+import numpy as np
 from hypothesis import given
 
 import kungfoodenv
 from cardtable.layout import numbers
+from kungfoodenv.deck import MAX_CARDS
+from kungfoodenv.observation import add_up_bytes
 from tests.kungfoodenv.table import LARGEST_DECK, deck, first_turn
 from tests.playing import SEEDS, any_options, dealt, play, questions
 from tests.table import sections
@@ -57,6 +60,13 @@ def test_the_largest_deck_overflows_nothing():
     for agent in game.env.agents:
         assert_agrees_with_the_view(game.env, agent)
         assert game.env.state_space.contains(game.env.full_observation(agent))
+
+
+def test_running_totals_reach_the_largest_deck():
+    flags = (np.arange(256) < MAX_CARDS).astype(np.uint8)
+    totals = flags.copy()
+    add_up_bytes(totals.view(np.uint64))
+    assert totals.tolist() == flags.cumsum().tolist()
 
 
 def test_a_game_ends_though_both_piles_are_empty():
