@@ -76,7 +76,7 @@ def train(
     run.publish()
     seconds = max(run.seconds, 1e-9)
     return Trained(
-        run.weights_path, run.curve, run.new_steps / seconds, run.arena.seconds / seconds
+        run.weights_path, run.curve, run.timed_steps / seconds, run.arena.seconds / seconds
     )
 
 
@@ -96,7 +96,8 @@ class _Run:
         self.steps, self.curve = self._begin()
         # A run that is taken up again must not meet its first deals a second time.
         self.arena.seed(int(derive(settings.seed, self.steps)))
-        self.new_steps, self.seconds, self.saved_at = 0, 0.0, time.monotonic()
+        self.rollouts, self.timed_steps, self.seconds = 0, 0, 0.0
+        self.saved_at = time.monotonic()
 
     def _make_model(self) -> MaskablePPO:
         settings = self.settings
@@ -139,9 +140,8 @@ class _Run:
             start = weights.read(weights_path(settings.start_from, settings.rules), settings.rules)
             self.policy.network.adopt(start.layers)
         if settings.teacher is not None:
-            agents.load(
-                settings.teacher, settings.rules
-            )  # a bad name fails before any file is made
+            # A bad name fails before any file is made.
+            agents.load(settings.teacher, settings.rules)
         checkpoint.save(settings, self.policy, 0, [])
         return 0, []
 
@@ -168,13 +168,16 @@ class _Run:
 
     def learn(self) -> None:
         """One rollout, and one update."""
+        self.rollouts += 1
+        if self.rollouts == 2:  # the first may have waited for the compiler
+            self.timed_steps, self.seconds, self.arena.seconds = 0, 0.0, 0.0
         began, size = time.perf_counter(), self.settings.games * self.settings.rollout
         self.pool.refresh(self.network().layers)
         self.model.ent_coef = self.settings.entropy * self._decay()
         self.model.learn(size, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
-        self.steps, self.new_steps = self.steps + size, self.new_steps + size
+        self.steps, self.timed_steps = self.steps + size, self.timed_steps + size
         self.seconds += time.perf_counter() - began
-        self.model.logger.record("time/steps_a_second", self.new_steps / self.seconds)
+        self.model.logger.record("time/steps_a_second", self.timed_steps / self.seconds)
         self.model.logger.record("time/share_in_games", self.arena.seconds / self.seconds)
         self.model.logger.dump(self.steps)
 
