@@ -64,11 +64,13 @@ def test_plays_any_deck(name, players):
         rows.append(f"c{at},{kind},{sound},2,{numbers},{listed},{trigger}")
     deck = {"csv": "\n".join(rows)}
     batch = kungfoodenv.batch(8, 0, num_players=players, deck_file=deck, hand_limit=50)
-    bot, ended = agents.load(name, batch.rules), 0
-    for _ in range(400):
+    bot, ended = agents.load(name, batch.rules), np.zeros(len(batch), bool)
+    for _ in range(3000):  # three players may wait for the turn limit
         batch.step(bot.act_batch(batch))
-        ended += batch.done.sum()
-    assert ended > 0
+        ended |= batch.done
+        if ended.all():
+            break
+    assert ended.all()
 
 
 @pytest.mark.parametrize("name", ["heuristic", "ppo"])
