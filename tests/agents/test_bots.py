@@ -104,7 +104,7 @@ FINGERPRINTS = {
     ("kungfood", "heuristic-v0"): [3666516450, 1514524678],
     ("kungfood", "heuristic-v0@plain"): [3199252747, 963952745],
     ("kungfood", "search-v0@16"): [3462248658, 4111794748],
-    ("kungfood", "ppo-v0"): [957230251, 1458732332],
+    ("kungfood", "ppo-v0"): [3274103094, 1144807144],
 }
 
 
