@@ -3,7 +3,15 @@
 Weights depend on every line of `prune` and `encode`: a change needs a new format version.
 """
 
-from agents.kaboo.tally import TALLY, count_cards, guess_cards, rivals_who_know, role, slot
+from agents.kaboo.tally import (
+    TALLY,
+    count_cards,
+    guess_cards,
+    has_seen,
+    rivals_who_know,
+    role,
+    slot,
+)
 from agents.network.packet import add_item, offer, packet_record, put, put_scaled, question_asked
 from cardtable.jit import Array, Record, compiled, inlined, scratch
 from cardtable.layout import DIGITS, get_number
@@ -91,7 +99,7 @@ def put_face(row: Array, at: int, tally: Record, rank: int, value: int) -> int:
 def encode_slot(observation: Array, setup: Record, tally: Record, place: int, row: Array) -> None:
     holder, rank = setup.owner[place], slot(observation, setup, place, SlotColumn.RANK)
     at = put_face(row, 0, tally, rank, slot(observation, setup, place, SlotColumn.VALUE))
-    learnt = observation[setup.at.seen_by + place * setup.players + holder]
+    learnt = has_seen(observation, setup, place, holder)
     rivals = rivals_who_know(observation, setup, place)
     at = put(row, at, (holder == 0, learnt, rivals / (setup.players - 1), rivals > 0))
     top, held = observation[setup.at.top + 1], observation[setup.at.held + HeldColumn.RANK]

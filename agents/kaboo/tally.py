@@ -45,10 +45,15 @@ def role(observation: Array, setup: Record, seat: int, column: int) -> int:
 
 
 @inlined
+def has_seen(observation: Array, setup: Record, place: int, seat: int) -> int:
+    return observation[setup.at.seen_by + place * setup.players + seat]
+
+
+@inlined
 def rivals_who_know(observation: Array, setup: Record, place: int) -> int:
     count = 0
     for seat in range(1, setup.players):
-        count += observation[setup.at.seen_by + place * setup.players + seat]
+        count += has_seen(observation, setup, place, seat)
     return count
 
 
@@ -78,7 +83,7 @@ def count_cards(observation: Array, setup: Record, tally: Record) -> None:
 def count_slot(observation: Array, setup: Record, tally: Record, place: int) -> None:
     holder, rank = setup.owner[place], slot(observation, setup, place, SlotColumn.RANK)
     tally.hidden[holder] += rank == 0
-    tally.unlearnt[holder] += not observation[setup.at.seen_by + place * setup.players + holder]
+    tally.unlearnt[holder] += not has_seen(observation, setup, place, holder)
     if rank:
         value = slot(observation, setup, place, SlotColumn.VALUE)
         watched = rivals_who_know(observation, setup, place) > 0

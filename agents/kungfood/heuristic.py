@@ -169,13 +169,19 @@ def rest_gain(game: Record, setup: Record, style: Record, mind: Record, target: 
     if game.turn + setup.players >= setup.max_turns and mind.margin <= 0:
         return style.last_rest  # there is no later turn to save cards for
     gain = style.rest + style.rest_room * min(setup.hand_limit - size_of(game, mind.me), FULL_HAND)
-    gain += style.rest_ahead * max(-3.0, min(3.0, lead(game.scores, setup, mind.me) / 10))
+    gain += style.rest_ahead * tens_ahead(game, setup, mind)
     gain += style.rest_leading * (mind.margin > 0) + style.rest_late * game.turn / setup.max_turns
     gain += style.rest_last_start * (mind.held[Type.START.value] == 1)
     gain += style.rest_foe_cards * past_usual(setup, size_of(game, target), USUAL_HAND)
     gain += style.rest_attacks * past_usual(setup, mind.held[Type.ATTACK.value], USUAL_ATTACKS)
     gain += style.rest_blocks * past_usual(setup, mind.held[Type.BLOCK.value], USUAL_BLOCKS)
     return gain + style.rest_no_block * (mind.held[Type.BLOCK.value] == 0)
+
+
+@inlined
+def tens_ahead(game: Record, setup: Record, mind: Record) -> float:
+    """Of Ki, over the mean of the others; three at most, either way."""
+    return max(-3.0, min(3.0, lead(game.scores, setup, mind.me) / 10))
 
 
 @inlined
@@ -190,7 +196,7 @@ def stop_gain(game: Record, setup: Record, style: Record, mind: Record) -> float
     gain += style.stop_foe_cards * past_usual(setup, size_of(game, game.target), USUAL_HAND)
     gain += style.stop_leading * (mind.margin > 0)
     gain += style.stop_attacks * past_usual(setup, mind.held[Type.ATTACK.value], USUAL_ATTACKS)
-    return gain + style.stop_ahead * max(-3.0, min(3.0, lead(game.scores, setup, mind.me) / 10))
+    return gain + style.stop_ahead * tens_ahead(game, setup, mind)
 
 
 @compiled
