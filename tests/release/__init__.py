@@ -1,0 +1,1 @@
+"""Holds every later version to what release 636332d offered and saved. See README.md."""
