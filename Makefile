@@ -10,7 +10,7 @@ EXTRAS_bench := bench
 .PHONY: demo test lint examples bench oldest
 
 demo: $(VENV)/installed-demo
-	$(BIN)/python -m experiments.demo
+	$(BIN)/python -m experiments.tools.demo
 
 test: $(VENV)/installed-test
 	$(BIN)/python -m pytest -q -n 2

@@ -1,16 +1,15 @@
 """Players for every game: random, heuristic, search and trained networks.
 
-Importing this also registers the one-learner environments with Gymnasium.
+Importing this also registers the one-learner environments of all installed games with Gymnasium.
 """
 
-import kabooenv
-import kungfoodenv
-from agents import single_agent
+from agents import description, kaboo, kungfood, single_agent
 from agents.bot import Bot
-from agents.catalogue import BUILT_IN, load
+from agents.registry import BUILT_IN, load
 from agents.single_agent import sb3_env
+from cardtable.core.registry import for_every_game
 
 __all__ = ["BUILT_IN", "Bot", "load", "sb3_env"]
 
-single_agent.register(kabooenv.GAME)
-single_agent.register(kungfoodenv.GAME)
+description.register(*kaboo.DESCRIPTIONS, *kungfood.DESCRIPTIONS)
+for_every_game(single_agent.register)

@@ -1,6 +1,6 @@
 """Arithmetic that gives the same result on every machine, which a maths library does not."""
 
-from cardtable.jit import inlined
+from cardtable.compiler import inlined
 
 
 @inlined

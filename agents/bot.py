@@ -4,19 +4,19 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from cardtable.batch import Batch
-from cardtable.chance import Seed, check_seed, derive
-from cardtable.jit import Array
-from cardtable.options import Rules
-from cardtable.seat import Seat
-from cardtable.seats import EVERYONE
-from cardtable.states import States
+from cardtable.compiler import Array
+from cardtable.core.game import Rules
+from cardtable.core.players import EVERYONE
+from cardtable.core.rng import Seed, check_seed, fold_in
+from cardtable.core.state_array import StateArray
+from cardtable.envs.batch import Batch
+from cardtable.envs.seat import Seat
 
 
 class Bot(ABC):
     """A player for one set of rules.
 
-    The methods that take `States` also take `seats`, a uint8 bit mask for each game of the seats
+    Methods that take a `StateArray` also take `seats`, a uint8 bit mask for each game of the seats
     that this bot plays, and `seeds`, a uint64 for each game. A built-in bot's choice depends only
     on what its seat knows and on that seed, so it is the same however games are grouped.
     """
@@ -43,10 +43,10 @@ class Bot(ABC):
         return np.maximum(actions, 0)
 
     @abstractmethod
-    def decide(self, states: States, seats: Array, seeds: Array) -> Array:
+    def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
         """A legal action for each game that asks one of `seats`, and -1 for the others."""
 
-    def play_seats(self, states: States, seats: Array, seeds: Array, rewards: Array) -> int:
+    def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
         """Plays each game on for as long as it asks one of `seats`, and counts the moves.
 
         Adds to `rewards`, which is float32, games by seats.
@@ -59,7 +59,7 @@ class Bot(ABC):
 
     def _next_seeds(self, count: int) -> Seed:
         self._calls += 1
-        return derive(derive(self._seed, self._calls), np.arange(count))
+        return fold_in(fold_in(self._seed, self._calls), np.arange(count))
 
     def _check_rules(self, rules: Rules) -> None:
         if rules is not self.rules and rules != self.rules:

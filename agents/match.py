@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.bot import Bot
-from cardtable.chance import derive
-from cardtable.jit import Array
-from cardtable.states import States
+from cardtable.compiler import Array
+from cardtable.core.rng import fold_in
+from cardtable.core.state_array import StateArray
 
 _CHUNK = 512  # deals that fit in the processor's cache
 
@@ -27,7 +27,7 @@ def win_shares(challenger: Bot, table: Bot, deals: Array) -> Array:
     seats = np.tile(np.arange(players), len(deals))
     own = (1 << seats).astype(np.uint8)
     seeds = np.repeat(deals, players)
-    states, bot_seeds = States.dealt(challenger.rules, seeds), derive(seeds, 2**62 + seats)
+    states, bot_seeds = StateArray.dealt(challenger.rules, seeds), fold_in(seeds, 2**62 + seats)
     rewards = np.zeros((len(states), players), np.float32)
     while challenger.play_seats(states, own, bot_seeds, rewards) + table.play_seats(
         states, ~own, bot_seeds, rewards
@@ -39,7 +39,7 @@ def win_shares(challenger: Bot, table: Bot, deals: Array) -> Array:
 
 def win_rate(challenger: Bot, table: Bot, deals: int, seed: int) -> WinRate:
     """Each deal is played from every seat, so the interval is over deals."""
-    seeds = derive(derive(seed, 2**62), np.arange(deals))
+    seeds = fold_in(fold_in(seed, 2**62), np.arange(deals))
     chunks = (seeds[first : first + _CHUNK] for first in range(0, deals, _CHUNK))
     shares = np.concatenate([win_shares(challenger, table, chunk) for chunk in chunks])
     margin = 1.96 * shares.std(ddof=1) / np.sqrt(deals) if deals > 1 else 1.0

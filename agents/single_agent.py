@@ -1,26 +1,28 @@
 """One learner against named bots, for Gymnasium and Stable-Baselines3."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 
-from agents import forced
+from agents import forced_moves
 from agents.bot import Bot
-from agents.catalogue import load
 from agents.compiled_bot import CompiledBot
-from cardtable.game import Game, find
-from cardtable.gym_envs import LearnerEnv, LearnerVectorEnv
-from cardtable.learner import Learners
-from cardtable.options import Rules
+from agents.registry import built_in, load
+from cardtable.core.game import GameSpec, Rules
+from cardtable.core.registry import find
+from cardtable.envs.gym import LearnerEnv, LearnerVectorEnv
+from cardtable.envs.single_agent import SingleAgentBatch
 
 
-def register(game: Game) -> None:
+def register(game: GameSpec) -> None:
+    words = re.findall(r"\w+", game.title) or [game.name]
     gymnasium.register(
-        f"cardtable/{game.title.replace(' ', '')}-v{game.version}",
+        f"cardtable/{''.join(word[0].upper() + word[1:] for word in words)}-v{game.version}",
         entry_point=f"{__name__}:gym_env",
         vector_entry_point=f"{__name__}:vector_env",
-        kwargs={"game": game.name},
+        kwargs={"game": game.short_id},
         # It does its own checks, and a wrapper would hide `action_masks`.
         order_enforce=False,
         disable_env_checker=True,
@@ -48,7 +50,7 @@ def sb3_env(
     **settings: Any,
 ) -> Any:
     """A `VecEnv` for MaskablePPO. Takes `opponents`, `illegal_action` and any option."""
-    from cardtable.sb3_env import LearnerVecEnv
+    from cardtable.envs.sb3 import LearnerVecEnv
 
     env = LearnerVecEnv(_learners(game, num_envs, **settings), render_mode)
     env.seed(seed)
@@ -69,10 +71,12 @@ def load_pool(opponents: Any, rules: Rules) -> list[Bot]:
 def _learners(
     game: str,
     size: int,
-    opponents: Any = "heuristic",
+    opponents: Any = None,
     illegal_action: str = "raise",
     **options: Any,
-) -> Learners:
+) -> SingleAgentBatch:
     rules = find(game).rules(**options)
-    reflex = CompiledBot("forced", rules, 0, forced, (rules.game.engine,))
-    return Learners(rules, size, load_pool(opponents, rules), reflex, illegal_action)
+    if opponents is None:
+        opponents = "heuristic" if "heuristic" in built_in(rules) else "random"
+    forced = CompiledBot("forced", rules, 0, forced_moves, (rules.game.engine,))
+    return SingleAgentBatch(rules, size, load_pool(opponents, rules), forced, illegal_action)

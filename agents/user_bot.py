@@ -8,13 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from agents.bot import Bot, every_seat
-from cardtable.actions import check_action, refusal
-from cardtable.jit import Array
-from cardtable.options import Rules
-from cardtable.seat import Seat
-from cardtable.states import States
+from cardtable.compiler import Array
+from cardtable.core.actions import check_action, refusal
+from cardtable.core.game import Rules
+from cardtable.core.state_array import StateArray
+from cardtable.envs.seat import Seat
 
-Policy: TypeAlias = Callable[[Seat], Any]
+Actor: TypeAlias = Callable[[Seat], Any]
 
 
 def import_bot(spec: str) -> Any:
@@ -40,36 +40,36 @@ class UserBot(Bot):
         if not has_act and (inspect.isclass(source) or not callable(source)):
             raise ValueError(f"bot {name!r} must be a class with act(seat), or a function of seat")
         self._source = source
-        self._own: Policy | None = None
-        self._seated: dict[tuple[int, int], tuple[int, Policy]] = {}
+        self._own: Actor | None = None
+        self._seated: dict[tuple[int, int], tuple[int, Actor]] = {}
 
-    def new_policy(self) -> Policy:
+    def new_actor(self) -> Actor:
         """The bot as a function of `seat`. A class is made anew, so it remembers nothing."""
         made: Any = self._source() if inspect.isclass(self._source) else self._source
-        policy: Policy = getattr(made, "act", made)
-        return policy
+        actor: Actor = getattr(made, "act", made)
+        return actor
 
     def act(self, seat: Seat) -> int:
-        self._own = self._own or self.new_policy()
+        self._own = self._own or self.new_actor()
         return self._ask(self._own, seat)
 
     def act_batch(self, batch: Any) -> Array:
         self._check_rules(batch.rules)
         return np.maximum(self.decide(batch.states, every_seat(len(batch)), batch.seeds), 0)
 
-    def decide(self, states: States, seats: Array, seeds: Array) -> Array:
+    def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
         actions, asked = np.full(len(states), -1, np.int64), states.asked
         for row in np.flatnonzero((seats >> asked & 1 == 1) & ~states.over).tolist():
             index, game = int(asked[row]), int(seeds[row])
             # A new seed in a row is a new game, and each of its seats gets a bot of its own.
             if self._seated.get((row, index), (None,))[0] != game:
-                self._seated[row, index] = game, self.new_policy()
+                self._seated[row, index] = game, self.new_actor()
             actions[row] = self._ask(self._seated[row, index][1], Seat(states.select(row), index))
         return actions
 
-    def _ask(self, policy: Policy, seat: Seat) -> int:
+    def _ask(self, actor: Actor, seat: Seat) -> int:
         mask = seat.observation["action_mask"].copy()  # the bot may write to its own
-        answer = policy(seat)
+        answer = actor(seat)
         try:
             action = check_action(self.rules, answer)
             if not mask[action]:

@@ -1,3 +1,7 @@
 """What any card game needs: the game protocol, and the environments built on it."""
 
+from cardtable import _moves
+
 __version__ = "0.1.0"
+
+_moves.install()

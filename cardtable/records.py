@@ -6,15 +6,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from cardtable.chance import check_seed
-from cardtable.files import PathLike, write_whole
-from cardtable.game import Game, find
-from cardtable.options import OneOf, Rules
-
-if TYPE_CHECKING:
-    from cardtable.aec import CardEnv
+from cardtable.core.files import PathLike, atomic_write
+from cardtable.core.game import GameSpec, Rules
+from cardtable.core.options import OneOf
+from cardtable.core.registry import find
+from cardtable.core.rng import check_seed
+from cardtable.core.text import shown
 
 FORMAT = "cardtable-record"
 FORMAT_VERSION = 1
@@ -41,24 +40,24 @@ class GameRecord:
         if self.players is not None:
             object.__setattr__(self, "players", check_names(self.players, self.rules))
 
-    def positions(self, **env_options: Any) -> Iterator["CardEnv"]:
-        """One environment, yielded after the deal and again after each action."""
-        env = self.rules.game.make_env(**self.rules.options(), **env_options)
+    def positions(self, **env_options: Any) -> Iterator[Any]:
+        """One `CardEnv`, yielded after the deal and again after each action."""
+        env = self.rules.game.env(**self.rules.options(), **env_options)
         env.reset(seed=self.seed, options={"deck": self.deck})
         yield env
         numbers = {name: number for number, name in enumerate(env.action_names)}
         for step, name in enumerate(self.actions, start=1):
             try:
                 if env.outcome is not None:
-                    raise ValueError(f"{name!r:.80} comes after the end of the game")
+                    raise ValueError(f"{shown(name)} comes after the end of the game")
                 if name not in numbers:
-                    raise ValueError(f"{name!r:.80} is not an action of these rules")
+                    raise ValueError(f"{shown(name)} is not an action of these rules")
                 env.step(numbers[name])
             except ValueError as error:
                 raise ValueError(f"step {step} does not replay: {error}") from None
             yield env
 
-    def replay(self, **env_options: Any) -> "CardEnv":
+    def replay(self, **env_options: Any) -> Any:
         """An environment at the record's last position. An unfinished game can go on from it."""
         positions = self.positions(**env_options)
         env = next(positions)
@@ -86,7 +85,7 @@ class GameRecord:
         text = self.to_json()
         if len(text) > MAX_BYTES:
             raise ValueError(f"{path}: this game is too long to save: {_TOO_LARGE}")
-        write_whole(path, text)
+        atomic_write(path, text)
 
 
 def load(path: PathLike, game: str | None = None) -> GameRecord:
@@ -106,7 +105,7 @@ def check_names(names: Any, rules: Rules) -> tuple[str, ...]:
     if len(checked) != rules.num_players or not all(0 < len(name) <= MAX_NAME for name in checked):
         raise ValueError(
             f"players must be {rules.num_players} names of 1 to {MAX_NAME} characters, "
-            f"not {names!r:.80}"
+            f"not {shown(names)}"
         )
     return checked
 
@@ -124,7 +123,7 @@ def _parse(content: bytes, wanted: str | None) -> GameRecord:
     game = _game(_field(fields, "game", str), _field(fields, "game_version", int), wanted)
     seed = _field(fields, "seed", str)
     if not re.fullmatch("[0-9]{1,20}", seed):
-        raise ValueError(f"seed must be the digits of a whole number, not {seed!r:.80}")
+        raise ValueError(f"seed must be the digits of a whole number, not {shown(seed)}")
     return GameRecord(
         rules=_rules(game, _field(fields, "options", dict)),
         seed=int(seed),
@@ -143,24 +142,22 @@ def _read_json(content: bytes) -> Any:
         raise ValueError(f"it is cut short, or is not JSON ({error})") from None
 
 
-def _game(name: str, version: int, wanted: str | None) -> Game:
-    if wanted is not None and name != wanted:
-        raise ValueError(f"it is a record of {name!r:.80}, not of {wanted!r}")
-    game = find(name)
-    if version != game.version:
-        raise ValueError(f"it is a record of {name}-v{version}, and this cardtable has {game.id}")
-    return game
+def _game(name: str, version: int, wanted: str | None) -> GameSpec:
+    game_id = f"{name}-v{version}"
+    if wanted not in (None, name, game_id):
+        raise ValueError(f"it is a record of {shown(game_id)}, not of {wanted!r}")
+    return find(game_id)
 
 
-def _rules(game: Game, options: dict[str, Any]) -> Rules:
+def _rules(game: GameSpec, options: dict[str, Any]) -> Rules:
     admits = {field.name: field.metadata["admits"] for field in dataclasses.fields(game.rules)}
     for name, value in options.items():
         if name not in admits:
-            raise ValueError(f"{game.title} has no option {name!r:.80}")
+            raise ValueError(f"{game.title} has no option {shown(name)}")
         # An option that takes free text may take it for a path, and a record must open no file.
         if isinstance(value, str) and not isinstance(admits[name], OneOf):
             raise ValueError(
-                f"the option {name} is the text {value!r:.80}; "
+                f"the option {name} is the text {shown(value)}; "
                 "a record holds numbers as numbers, and files by their contents"
             )
     return game.rules(**options)
@@ -171,11 +168,11 @@ def _field(fields: dict[str, Any], name: str, kind: type) -> Any:
         raise ValueError(f'it lacks "{name}"')
     if type(fields[name]) is not kind:
         wanted = {int: "a whole number", str: "a string", list: "a list", dict: "an object"}[kind]
-        raise ValueError(f"{name} must be {wanted}, not {fields[name]!r:.80}")
+        raise ValueError(f"{name} must be {wanted}, not {shown(fields[name])}")
     return fields[name]
 
 
 def _texts(name: str, values: Any) -> tuple[str, ...]:
     if not isinstance(values, list | tuple) or not all(isinstance(text, str) for text in values):
-        raise ValueError(f"{name} must be a list of strings, not {values!r:.80}")
+        raise ValueError(f"{name} must be a list of strings, not {shown(values)}")
     return tuple(values)

@@ -6,8 +6,8 @@ from collections import Counter
 from rich.console import Console
 from rich.table import Table
 
-from cardtable.seats import MAX_PLAYERS
-from kungfoodenv.deck import HAND_SIZE, Deck, Kind, Type
+from cardtable.core.players import MAX_PLAYERS
+from kungfoodenv.deck.cards import HAND_SIZE, Deck, Kind, Type
 
 _WORDS = "id", "name", "type", "sound"
 _NUMBERS = "count", "value", "resolve", "opportunity"

@@ -5,9 +5,10 @@ from typing import Any
 
 import kabooenv
 import kungfoodenv
-from cardtable.game import find
-from cardtable.options import Rules
+from cardtable.core.game import Rules
+from cardtable.core.registry import find
 
+# Those of the demo and the benchmark. Any registered or installed game can be played.
 NAMES = (kabooenv.GAME.name, kungfoodenv.GAME.name)
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
-from cardtable.jit import Record
-from cardtable.seats import members, relative, starting_at
-from cardtable.state import Move, recent_moves
-from kabooenv.cards import CODES, RANKS
+from cardtable.compiler import Record
+from cardtable.core.players import members, relative, starting_at
+from cardtable.core.state import Move, recent_moves
+from kabooenv.engine.cards import CODES, RANKS
+from kabooenv.engine.state import NO_CEILING, NONE, Question
 from kabooenv.options import Rules
-from kabooenv.state import NO_CEILING, NONE, Question
 
 UNSEEN = "?"
 QUESTIONS = tuple(question.name.lower() for question in Question)
@@ -52,12 +52,12 @@ class View:
 
 
 def view(record: Record, rules: Rules, seat: int, reveal: bool) -> View:
-    game: dict[str, Any] = {name: record[name].tolist() for name in record.dtype.names}
+    state: dict[str, Any] = {name: record[name].tolist() for name in record.dtype.names}
     players, width = rules.num_players, rules.max_slots
-    hands = [game["slots"][at * width : (at + 1) * width] for at in range(players)]
+    hands = [state["slots"][at * width : (at + 1) * width] for at in range(players)]
 
     def code(card: int) -> str:
-        return CODES[game["face"][card]] if reveal or game["seen"][card] >> seat & 1 else UNSEEN
+        return CODES[state["face"][card]] if reveal or state["seen"][card] >> seat & 1 else UNSEEN
 
     def by_slot(describe: Callable[[int], Any], empty: Any) -> BySlot[Any]:
         return tuple(
@@ -66,38 +66,38 @@ def view(record: Record, rules: Rules, seat: int, reveal: bool) -> View:
         )
 
     def ceiling(card: int) -> int | None:
-        return None if game["ceiling"][card] == NO_CEILING else game["ceiling"][card]
+        return None if state["ceiling"][card] == NO_CEILING else state["ceiling"][card]
 
     def passed(card: int) -> str:
-        return "".join(rank for at, rank in enumerate(RANKS) if game["passed"][card] >> at & 1)
+        return "".join(rank for at, rank in enumerate(RANKS) if state["passed"][card] >> at & 1)
 
-    named = (divmod(game[name], width) for name in ("first_place", "second_place"))
+    named = (divmod(state[name], width) for name in ("first_place", "second_place"))
     return View(
         slots=by_slot(code, None),
-        held=None if game["held"] == NONE else code(game["held"]),
-        discards=tuple(map(code, game["discards"][: game["discard_size"]])),
-        pile_size=game["pile_size"],
-        fines=starting_at(seat, game["fines"][:players]),
-        question=QUESTIONS[game["question"]],
-        asked=None if game["ended_by"] else relative(seat, game["asked"], players),
-        mover=(game["mover"] - seat) % players,
-        held_was_taken=game["held_was_taken"],
+        held=None if state["held"] == NONE else code(state["held"]),
+        discards=tuple(map(code, state["discards"][: state["discard_size"]])),
+        pile_size=state["pile_size"],
+        fines=starting_at(seat, state["fines"][:players]),
+        question=QUESTIONS[state["question"]],
+        asked=None if state["ended_by"] else relative(seat, state["asked"], players),
+        mover=(state["mover"] - seat) % players,
+        held_was_taken=state["held_was_taken"],
         named=tuple(((holder - seat) % players, slot) for holder, slot in named if holder >= 0),
-        yet_to_tap=members(seat, game["yet_to_tap"], players),
-        caller=relative(seat, game["caller"], players),
-        auto_called=game["auto_called"],
-        countered=members(seat, game["countered"], players),
-        yet_to_move=members(seat, game["yet_to_move"], players),
-        seen_by=by_slot(lambda card: members(seat, game["seen"][card], players), ()),
-        kept=by_slot(lambda card: game["kept"][card] > 0, False),
+        yet_to_tap=members(seat, state["yet_to_tap"], players),
+        caller=relative(seat, state["caller"], players),
+        auto_called=state["auto_called"],
+        countered=members(seat, state["countered"], players),
+        yet_to_move=members(seat, state["yet_to_move"], players),
+        seen_by=by_slot(lambda card: members(seat, state["seen"][card], players), ()),
+        kept=by_slot(lambda card: state["kept"][card] > 0, False),
         ceiling=by_slot(ceiling, None),
         passed=by_slot(passed, ""),
-        called_with=by_slot(lambda card: game["called_with"][card] > 0, False),
-        turn=game["turn"],
-        round=game["round_number"],
-        points=starting_at(seat, game["scores"][:players]),
-        round_points=starting_at(seat, game["round_points"][:players]),
-        winners=members(seat, game["winners"], players),
+        called_with=by_slot(lambda card: state["called_with"][card] > 0, False),
+        turn=state["turn"],
+        round=state["round_number"],
+        points=starting_at(seat, state["scores"][:players]),
+        round_points=starting_at(seat, state["round_points"][:players]),
+        winners=members(seat, state["winners"], players),
         recent=recent_moves(record, seat, players, QUESTIONS, rules.action_names),
-        pile=tuple(map(code, reversed(game["pile"][: game["pile_size"]]))) if reveal else None,
+        pile=tuple(map(code, reversed(state["pile"][: state["pile_size"]]))) if reveal else None,
     )

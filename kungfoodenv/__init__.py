@@ -1,32 +1,10 @@
-"""Kung Food: a fighting game for 2 to 8 players. Chain attacks, block, and keep the most Ki."""
+"""Kung Food: a fighting game for 2 to 8 players. Chain attacks, block, and keep the most Ki.
 
-from cardtable.aec import CardEnv
-from cardtable.game import Game, register
-from kungfoodenv import engine, rendering, view
-from kungfoodenv.options import Rules
-from kungfoodenv.state import Ending
+The names here are those of `kungfood_v0`, for ever.
+"""
+
+from kungfoodenv import kungfood_v0
+from kungfoodenv.kungfood_v0 import GAME, Rules, batch, env, raw_env
 from kungfoodenv.view import View
 
-__all__ = ["GAME", "Rules", "View", "batch", "env", "raw_env"]
-
-
-class raw_env(CardEnv):  # noqa: N801
-    """Kung Food for PettingZoo. Takes any option of the rules, and those of `CardEnv`."""
-
-
-GAME = register(
-    Game(
-        name="kungfood",
-        title="Kung Food",
-        version=0,
-        rules=Rules,
-        env=raw_env,
-        engine=engine,
-        endings=("", *(ending.name.lower() for ending in Ending)),
-        view=view.view,
-        rendering=rendering,
-    )
-)
-
-env = GAME.make_env
-batch = GAME.make_batch
+__all__ = ["GAME", "Rules", "View", "batch", "env", "kungfood_v0", "raw_env"]

@@ -7,40 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from cardtable import options
-from cardtable.jit import Record
-from cardtable.layout import Layout, offsets_record
-from cardtable.options import FLAG, Whole, option
-from cardtable.state import setup_record
-from kungfoodenv.deck import HAND_SIZE, MAX_CARDS, MAX_KINDS, Deck, Trigger, Type
-from kungfoodenv.deck_file import built_in_deck, parse_deck, read_deck, to_csv
-from kungfoodenv.observation import pieces
-from kungfoodenv.state import FIRST_CARD
+from cardtable.core import game
+from cardtable.core.layout import Layout
+from cardtable.core.options import FLAG, IntRange, option
+from cardtable.core.text import shown
+from kungfoodenv.deck.cards import HAND_SIZE, Deck, Trigger, Type
+from kungfoodenv.deck.file import built_in_deck, parse_deck, read_deck, to_csv
+from kungfoodenv.engine.observation import sections
+from kungfoodenv.engine.state import FIRST_CARD, Setup
 
 NO_TRIGGER = NO_SOUND = -1
-
-SETUP = setup_record(
-    starting_ki=np.int16,
-    hand_limit=np.int8,
-    explicit_calls=np.bool_,
-    recycle_paths=np.bool_,
-    first_target=np.int16,  # the action target:1
-    first_say=np.int16,
-    at=offsets_record(pieces(2, 1, 1)),
-    cards=np.int16,
-    kinds=np.int16,
-    kind_of_copy=(np.uint8, MAX_CARDS),  # the deck, in the order of its file
-    first_copy=(np.uint8, MAX_KINDS + 1),
-    # By kind:
-    count=(np.int8, MAX_KINDS),
-    type=(np.int8, MAX_KINDS),
-    sound=(np.int8, MAX_KINDS),  # of an attack, as an index into the deck's attack sounds
-    value=(np.int8, MAX_KINDS),
-    resolve=(np.int8, MAX_KINDS),
-    opportunity=(np.int8, MAX_KINDS),
-    trigger=(np.int8, MAX_KINDS),
-    lists=(np.int8, (MAX_KINDS, MAX_KINDS)),  # [card, attack]: whether its sound is compatible
-)
 
 
 class DeckOption:
@@ -57,16 +33,18 @@ class DeckOption:
         elif isinstance(value, Deck):  # one made in Python has not been checked
             value = parse_deck(to_csv(value), name)
         elif value is not None:
-            raise ValueError(f"{name} must be {self}, not {value!r:.80}")
+            raise ValueError(f"{name} must be {self}, not {shown(value)}")
         return None if value == built_in_deck() else value
 
 
 @dataclass(frozen=True, init=False)
-class Rules(options.Rules):
+class Rules(game.Rules):
     """The options of a game of Kung Food, frozen and checked."""
 
-    starting_ki: int = option(30, Whole(1, 1000), "each player's Ki at the start (F2)")
-    hand_limit: int = option(12, Whole(2, 50), "the most cards that one keeps after a turn (F14)")
+    starting_ki: int = option(30, IntRange(1, 1000), "each player's Ki at the start (F2)")
+    hand_limit: int = option(
+        12, IntRange(2, 50), "the most cards that one keeps after a turn (F14)"
+    )
     explicit_calls: bool = option(False, FLAG, "every attack's sound must be said (F9)")
     recycle_paths: bool = option(False, FLAG, "played path cards are discarded, not removed (F13)")
     deck_file: Deck | None = option(None, DeckOption(), "the deck (F1)")
@@ -103,9 +81,9 @@ class Rules(options.Rules):
 
     def _layout(self) -> Layout:
         kinds = self.deck.kinds
-        return Layout(pieces(self.num_players, len(kinds), max(kind.count for kind in kinds)))
+        return Layout(sections(self.num_players, len(kinds), max(kind.count for kind in kinds)))
 
-    def _fill(self, setup: Record) -> None:
+    def _fill(self, setup: Setup) -> None:
         kinds, sounds = self.deck.kinds, self.deck.attack_sounds
         setup.starting_ki = self.starting_ki
         setup.hand_limit = self.hand_limit
@@ -120,7 +98,7 @@ class Rules(options.Rules):
         attacks = [(at, kind.sound) for at, kind in enumerate(kinds) if kind.type == "attack"]
         for at, kind in enumerate(kinds):
             for column in ("count", "value", "resolve", "opportunity"):
-                setup[column][at] = getattr(kind, column)
+                getattr(setup, column)[at] = getattr(kind, column)
             setup.type[at] = Type[kind.type.upper()]
             setup.sound[at] = sounds.index(kind.sound) if kind.type == "attack" else NO_SOUND
             setup.trigger[at] = Trigger[kind.trigger.upper()] if kind.type == "path" else NO_TRIGGER

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from cardtable.jit import Record
-from cardtable.seats import members, relative, starting_at
-from cardtable.state import Move, recent_moves
+from cardtable.compiler import Record
+from cardtable.core.players import members, relative, starting_at
+from cardtable.core.state import Move, recent_moves
+from kungfoodenv.engine.state import DISCARDS, GONE, NOT_SHUFFLED, PILE, TABLE, Question
 from kungfoodenv.options import Rules
-from kungfoodenv.state import DISCARDS, GONE, NOT_SHUFFLED, PILE, TABLE, Question
 
 QUESTIONS = tuple(question.name.lower() for question in Question)
 
@@ -45,42 +45,42 @@ class View:
 
 
 def view(record: Record, rules: Rules, seat: int, reveal: bool) -> View:
-    game: dict[str, Any] = {name: record[name].tolist() for name in record.dtype.names}
-    players, ids, starts = rules.num_players, rules.deck.ids, game["zone_starts"]
+    state: dict[str, Any] = {name: record[name].tolist() for name in record.dtype.names}
+    players, ids, starts = rules.num_players, rules.deck.ids, state["zone_starts"]
     seats = starting_at(seat, range(players))
 
     def cards(zone: int) -> tuple[str, ...]:
-        return tuple(ids[kind] for kind in game["cards"][starts[zone] : starts[zone + 1]])
+        return tuple(ids[kind] for kind in state["cards"][starts[zone] : starts[zone + 1]])
 
     def gifts(holder: int) -> tuple[str, ...]:
-        tagged = zip(cards(holder), game["givers"][starts[holder] :], strict=False)
+        tagged = zip(cards(holder), state["givers"][starts[holder] :], strict=False)
         return tuple(sorted(card for card, giver in tagged if giver == seat))
 
-    fates = zip(rules.cards, game["drawn_by"] if game["reshuffled"] else (), strict=False)
+    fates = zip(rules.cards, state["drawn_by"] if state["reshuffled"] else (), strict=False)
     return View(
         hand=tuple(sorted(cards(seat))),
         hand_sizes=tuple(starts[holder + 1] - starts[holder] for holder in seats),
         known=tuple(map(gifts, seats)),
-        ki=starting_at(seat, game["scores"][:players]),
-        charges=starting_at(seat, game["charges"][:players]),
+        ki=starting_at(seat, state["scores"][:players]),
+        charges=starting_at(seat, state["charges"][:players]),
         table=cards(TABLE),
         discards=cards(DISCARDS),
         pile_size=starts[PILE + 1] - starts[PILE],
-        damage=game["damage"],
-        question=QUESTIONS[game["question"]],
-        asked=None if game["ended_by"] else relative(seat, game["asked"], players),
-        mover=relative(seat, game["mover"], players),
-        attacker=relative(seat, game["attacker"], players),
-        target=relative(seat, game["target"], players),
-        interrupter=relative(seat, game["interrupter"], players),
-        unblockable=game["unblockable"],
-        obliged=game["obliged"],
-        bids=starting_at(seat, game["bids"][:players]),
-        passes=game["passes"],
-        turn=game["turn"],
+        damage=state["damage"],
+        question=QUESTIONS[state["question"]],
+        asked=None if state["ended_by"] else relative(seat, state["asked"], players),
+        mover=relative(seat, state["mover"], players),
+        attacker=relative(seat, state["attacker"], players),
+        target=relative(seat, state["target"], players),
+        interrupter=relative(seat, state["interrupter"], players),
+        unblockable=state["unblockable"],
+        obliged=state["obliged"],
+        bids=starting_at(seat, state["bids"][:players]),
+        passes=state["passes"],
+        turn=state["turn"],
         gone=cards(GONE),
         reshuffled=tuple(sorted(card for card, fate in fates if fate not in (NOT_SHUFFLED, seat))),
-        winners=members(seat, game["winners"], players),
+        winners=members(seat, state["winners"], players),
         recent=recent_moves(record, seat, players, QUESTIONS, rules.action_names),
         hands=tuple(tuple(sorted(cards(holder))) for holder in seats) if reveal else None,
         pile=cards(PILE) if reveal else None,

@@ -6,8 +6,8 @@ import random
 import numpy as np
 from hypothesis import strategies as st
 
-from cardtable.chance import MAX_SEED
-from cardtable.options import OneOf, Whole
+from cardtable.core.options import IntRange, OneOf
+from cardtable.core.rng import MAX_SEED
 
 SEEDS = st.integers(0, MAX_SEED)
 _KEPT_SHORT = {"max_turns": st.integers(1, 30), "rounds": st.integers(1, 3)}
@@ -20,7 +20,7 @@ def any_options(game):
         admits = field.metadata["admits"]
         if isinstance(admits, OneOf):
             choices[field.name] = st.sampled_from(admits.choices)
-        elif isinstance(admits, Whole):
+        elif isinstance(admits, IntRange):
             numbers = st.integers(admits.low, admits.high)
             choices[field.name] = numbers | st.none() if admits.or_none else numbers
     return st.fixed_dictionaries({name: _KEPT_SHORT.get(name, choices[name]) for name in choices})

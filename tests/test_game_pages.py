@@ -9,7 +9,7 @@ import re
 
 import pytest
 
-from cardtable.options import OneOf
+from cardtable.core.options import OneOf
 from tests.playing import dealt
 from tests.processes import ROOT
 from tests.written import assert_written

@@ -6,8 +6,8 @@ check a bot, let it act with the same seed in `env` and in `twin_of(env, seat, r
 
 import random
 
-from cardtable.seats import NOBODY
-from kungfoodenv.state import IN_PILE, PILE
+from cardtable.core.players import NOBODY
+from kungfoodenv.engine.state import IN_PILE, PILE
 from tests.playing import as_lists, choose, legal_actions
 
 

@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 
-from cardtable.story import Narrator
+from cardtable.render.story import Narrator
 
 ODD_NAMES = (
     "</script><img src=x onerror=alert(1)>",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cardtable.jit import inlined
-from kabooenv.cards import KIND_RANK, KIND_VALUE, RED_KING
+from cardtable.compiler import inlined
+from kabooenv.engine.cards import KIND_RANK, KIND_VALUE, RED_KING
 
 # The chance that a player keeps a drawn card, by 1 + its value.
 KEEPING = np.array([1.0, 1.0, 1.0, 0.95, 0.85, 0.65, 0.6, 0.55, 0.5, 0.5, 0.45, 0.45])

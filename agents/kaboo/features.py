@@ -1,6 +1,7 @@
-"""Kaboo's observation as a network's packet. An item is a card in a slot.
+"""Kaboo's observation as a network's features. An item is a card in a slot.
 
-Weights depend on every line of `prune` and `encode`: a change needs a new format version.
+Weights depend on every line of `prune` and `encode`: a change needs a new format version,
+in a module of its own beside this one.
 """
 
 from agents.kaboo.tally import (
@@ -12,15 +13,31 @@ from agents.kaboo.tally import (
     role,
     slot,
 )
-from agents.network.packet import add_item, offer, packet_record, put, put_scaled, question_asked
-from cardtable.jit import Array, Record, compiled, inlined, scratch
-from cardtable.layout import DIGITS, get_number
-from kabooenv.cards import JACK, JOKER, KIND_RANK, KIND_VALUE, KING, NUM_KINDS, QUEEN, RED_KING
-from kabooenv.observation import SEAT_WIDTH, HeldColumn, SeatColumn, SlotColumn
-from kabooenv.options import PutBack
-from kabooenv.state import NO_CEILING, Action, Question
+from agents.network.features import (
+    add_item,
+    features_record,
+    offer,
+    put,
+    put_scaled,
+    question_asked,
+)
+from cardtable.compiler import Array, Record, compiled, inlined, scratch
+from cardtable.core.layout import DIGITS, get_number
+from kabooenv.engine.cards import (
+    JACK,
+    JOKER,
+    KIND_RANK,
+    KIND_VALUE,
+    KING,
+    NUM_KINDS,
+    QUEEN,
+    RED_KING,
+)
+from kabooenv.engine.observation import SEAT_WIDTH, HeldColumn, SeatColumn, SlotColumn
+from kabooenv.engine.state import NO_CEILING, Action, PutBack, Question, Setup
 
-PACKET = packet_record(table=74, seat=20, item=35)
+FORMAT_VERSION = 1
+FEATURES = features_record(table=74, seat=20, item=35)
 
 # These change what good play is, so a network plays only the values that it has learnt.
 LEARNT_OPTIONS = ("pairs", "call", "call_threshold", "showdown")
@@ -29,7 +46,7 @@ _QUESTIONS = len(Question) - 1
 
 
 @inlined
-def somebody_called(observation: Array, setup: Record) -> bool:
+def somebody_called(observation: Array, setup: Setup) -> bool:
     called = 0
     for seat in range(setup.players):
         called |= role(observation, setup, seat, SeatColumn.CALLER)
@@ -37,7 +54,7 @@ def somebody_called(observation: Array, setup: Record) -> bool:
 
 
 @compiled
-def prune(observation: Array, setup: Record, mask: Array) -> None:
+def prune(observation: Array, setup: Setup, mask: Array) -> None:
     """Takes from the mask actions that are all but never good, so no sample is spent on them."""
     slots = mask[Action.SLOT :]
     question = question_asked(observation, setup)
@@ -55,7 +72,7 @@ def prune(observation: Array, setup: Record, mask: Array) -> None:
 
 
 @inlined
-def prune_taps(observation: Array, setup: Record, slots: Array) -> None:
+def prune_taps(observation: Array, setup: Setup, slots: Array) -> None:
     """Leaves known matches, likely ones, and after the call any gamble."""
     top = setup.at.top
     rank, value = observation[top + SlotColumn.RANK], observation[top + SlotColumn.VALUE]
@@ -67,21 +84,21 @@ def prune_taps(observation: Array, setup: Record, slots: Array) -> None:
 
 
 @compiled
-def encode(observation: Array, setup: Record, mask: Array, packet: Record) -> None:
-    """Fills a packet of zeros."""
+def encode(observation: Array, setup: Setup, mask: Array, features: Record) -> None:
+    """Fills features of zeros."""
     tally = scratch(1, TALLY)[0]
     count_cards(observation, setup, tally)
     guess_cards(observation, setup, tally)
     for action in range(Action.SLOT.value):
-        offer(packet, action, action, mask)
+        offer(features, action, action, mask)
     for place in range(setup.places):
         if slot(observation, setup, place, SlotColumn.FILLED):
-            at = add_item(packet, setup.owner[place], Action.SLOT + place, mask)
-            encode_slot(observation, setup, tally, place, packet.items[at])
-    packet.seat_count = setup.players
+            at = add_item(features, setup.owner[place], Action.SLOT + place, mask)
+            encode_slot(observation, setup, tally, place, features.items[at])
+    features.seat_count = setup.players
     for seat in range(setup.players):
-        encode_seat(observation, setup, tally, seat, packet.seats[seat])
-    encode_table(observation, setup, tally, mask, packet.table)
+        encode_seat(observation, setup, tally, seat, features.seats[seat])
+    encode_table(observation, setup, tally, mask, features.table)
 
 
 @compiled
@@ -96,7 +113,7 @@ def put_face(row: Array, at: int, tally: Record, rank: int, value: int) -> int:
 
 
 @compiled
-def encode_slot(observation: Array, setup: Record, tally: Record, place: int, row: Array) -> None:
+def encode_slot(observation: Array, setup: Setup, tally: Record, place: int, row: Array) -> None:
     holder, rank = setup.owner[place], slot(observation, setup, place, SlotColumn.RANK)
     at = put_face(row, 0, tally, rank, slot(observation, setup, place, SlotColumn.VALUE))
     learnt = has_seen(observation, setup, place, holder)
@@ -131,7 +148,7 @@ def put_guess(row: Array, at: int, tally: Record, guess: Array, top: int, held: 
 
 
 @compiled
-def encode_seat(observation: Array, setup: Record, tally: Record, seat: int, row: Array) -> None:
+def encode_seat(observation: Array, setup: Setup, tally: Record, seat: int, row: Array) -> None:
     cards = role(observation, setup, seat, SeatColumn.CARDS)
     total = tally.sums[seat] + get_number(observation, setup.at.fines + seat * DIGITS)
     behind = get_number(observation, setup.at.points + seat * DIGITS) - get_number(
@@ -152,7 +169,7 @@ def encode_seat(observation: Array, setup: Record, tally: Record, seat: int, row
 
 
 @compiled
-def encode_table(observation: Array, setup: Record, tally: Record, mask: Array, row: Array) -> None:
+def encode_table(observation: Array, setup: Setup, tally: Record, mask: Array, row: Array) -> None:
     at = put_scaled(row, 0, observation[setup.at.question : setup.at.question + _QUESTIONS], 1.0)
     for card in (setup.at.held, setup.at.top):
         rank = observation[card + SlotColumn.RANK]
@@ -178,7 +195,7 @@ def encode_table(observation: Array, setup: Record, tally: Record, mask: Array, 
 
 
 @compiled
-def encode_secrets(full: Array, setup: Record, row: Array) -> None:
+def encode_privileged(full: Array, setup: Setup, row: Array) -> None:
     tally = scratch(1, TALLY)[0]
     count_cards(full, setup, tally)
     lowest = caller = tally.sums[1]

@@ -3,12 +3,12 @@
 import numpy as np
 
 from agents.kaboo.evidence import likelihood
-from cardtable.jit import Array, Record, compiled, inlined, record
-from cardtable.layout import BASE
-from cardtable.seats import MAX_PLAYERS
-from kabooenv.cards import BLACK_KING, JOKER, KIND_RANK, KIND_VALUE, NUM_KINDS, RED_KING
-from kabooenv.observation import SEAT_WIDTH, SLOT_WIDTH, HeldColumn, SlotColumn
-from kabooenv.state import MAX_PLACES
+from cardtable.compiler import Array, Record, compiled, inlined, record
+from cardtable.core.layout import BASE
+from cardtable.core.players import MAX_PLAYERS
+from kabooenv.engine.cards import BLACK_KING, JOKER, KIND_RANK, KIND_VALUE, NUM_KINDS, RED_KING
+from kabooenv.engine.observation import SEAT_WIDTH, SLOT_WIDTH, HeldColumn, SlotColumn
+from kabooenv.engine.state import MAX_PLACES, Setup
 
 _RANKS = JOKER + 1
 
@@ -35,22 +35,22 @@ TALLY = record(
 
 
 @inlined
-def slot(observation: Array, setup: Record, place: int, column: int) -> int:
+def slot(observation: Array, setup: Setup, place: int, column: int) -> int:
     return observation[setup.at.slots + place * SLOT_WIDTH + column]
 
 
 @inlined
-def role(observation: Array, setup: Record, seat: int, column: int) -> int:
+def role(observation: Array, setup: Setup, seat: int, column: int) -> int:
     return observation[setup.at.seats + seat * SEAT_WIDTH + column]
 
 
 @inlined
-def has_seen(observation: Array, setup: Record, place: int, seat: int) -> int:
+def has_seen(observation: Array, setup: Setup, place: int, seat: int) -> int:
     return observation[setup.at.seen_by + place * setup.players + seat]
 
 
 @inlined
-def rivals_who_know(observation: Array, setup: Record, place: int) -> int:
+def rivals_who_know(observation: Array, setup: Setup, place: int) -> int:
     count = 0
     for seat in range(1, setup.players):
         count += has_seen(observation, setup, place, seat)
@@ -63,7 +63,7 @@ def kind_of(rank: int, value: int) -> int:
 
 
 @compiled
-def count_cards(observation: Array, setup: Record, tally: Record) -> None:
+def count_cards(observation: Array, setup: Setup, tally: Record) -> None:
     """Fills a tally of zeros, but for its guesses."""
     for kind in range(NUM_KINDS):
         copies = 4 if kind < BLACK_KING else 2 if kind <= RED_KING else setup.cards - 52
@@ -80,7 +80,7 @@ def count_cards(observation: Array, setup: Record, tally: Record) -> None:
 
 
 @inlined
-def count_slot(observation: Array, setup: Record, tally: Record, place: int) -> None:
+def count_slot(observation: Array, setup: Setup, tally: Record, place: int) -> None:
     holder, rank = setup.owner[place], slot(observation, setup, place, SlotColumn.RANK)
     tally.hidden[holder] += rank == 0
     tally.unlearnt[holder] += not has_seen(observation, setup, place, holder)
@@ -97,7 +97,7 @@ def count_slot(observation: Array, setup: Record, tally: Record, place: int) -> 
 
 
 @compiled
-def guess_cards(observation: Array, setup: Record, tally: Record) -> None:
+def guess_cards(observation: Array, setup: Setup, tally: Record) -> None:
     for place in range(setup.places):
         is_filled = slot(observation, setup, place, SlotColumn.FILLED)
         if not is_filled or slot(observation, setup, place, SlotColumn.RANK):
@@ -112,7 +112,7 @@ def guess_cards(observation: Array, setup: Record, tally: Record) -> None:
 
 
 @inlined
-def guess_slot(observation: Array, setup: Record, tally: Record, place: int, guess: Array) -> None:
+def guess_slot(observation: Array, setup: Setup, tally: Record, place: int, guess: Array) -> None:
     kept = slot(observation, setup, place, SlotColumn.KEPT) != 0
     ceiling = slot(observation, setup, place, SlotColumn.CEILING)
     called_with = slot(observation, setup, place, SlotColumn.CALLED_WITH)

@@ -1,1 +1,24 @@
-"""What the bots know about Kung Food."""
+"""What the bots know about Kung Food, and their versions."""
+
+from pathlib import Path
+
+from agents.description import Description, Heuristic, Network, Random, Search
+from agents.kungfood import features, heuristic, parameters, search_model
+from kungfoodenv import kungfood_v0
+
+_FILES = Path(__file__).parent
+_HEURISTIC = Heuristic(heuristic, parameters.PARAMETERS, parameters.PLAIN)
+
+V0 = Description(
+    kungfood_v0.GAME,
+    bots={
+        "random-v0": Random(),
+        "heuristic-v0": _HEURISTIC,
+        "search-v0": Search(
+            _HEURISTIC, search_model, _FILES / "value-v0.safetensors", search_model.budget
+        ),
+        "ppo-v0": Network(_FILES / "ppo-v0.safetensors"),
+    },
+    encoders=(features,),
+)
+DESCRIPTIONS = (V0,)

@@ -6,7 +6,7 @@ hand. A path is worth what it ends with, less its cards, and with the chance of 
 
 import numpy as np
 
-from agents.kungfood.judgement import (
+from agents.kungfood.evaluation import (
     chance_of_none,
     count_unseen,
     knockout_gain,
@@ -14,9 +14,9 @@ from agents.kungfood.judgement import (
     stake,
     worth,
 )
-from cardtable.jit import Record, compiled, inlined, record, scratch
-from kungfoodenv.deck import Type
-from kungfoodenv.state import TABLE, cards_in, size_of, zone_start
+from cardtable.compiler import Record, compiled, inlined, record, scratch
+from kungfoodenv.deck.cards import Type
+from kungfoodenv.engine.state import TABLE, Setup, State, cards_in, size_of, zone_start
 
 NO_GAIN = -1e9
 # Only unusual decks and hands pass these; the plan then leaves the rest out.
@@ -61,28 +61,28 @@ LINK = record(
 
 
 @compiled
-def lay_out(game: Record, setup: Record, style: Record, mind: Record, plan: Record) -> None:
+def lay_out(state: State, setup: Setup, params: Record, belief: Record, plan: Record) -> None:
     """Notes how the hand's attacks follow each other, in a plan of zeros."""
-    count_unseen(game, setup, mind)
-    for kind in cards_in(game, mind.me):
+    count_unseen(state, setup, belief)
+    for kind in cards_in(state, belief.me):
         if setup.type[kind] == Type.ATTACK and plan.attacks < MOST_ATTACKS:
             plan.kinds[plan.attacks] = kind
-            plan.costs[plan.attacks] = style.spent * worth(game, setup, style, mind, kind)
+            plan.costs[plan.attacks] = params.spent * worth(state, setup, params, belief, kind)
             plan.attacks += 1
     for at in range(plan.attacks):
         plan.followers[at] = listed_by(setup, plan, plan.kinds[at])
     for kind in range(setup.kinds):
-        plan.interrupts += mind.unseen[kind] * (setup.type[kind] == Type.INTERRUPT)
-        if setup.type[kind] == Type.BLOCK and mind.unseen[kind] and plan.blocks < MOST_BLOCKS:
+        plan.interrupts += belief.unseen[kind] * (setup.type[kind] == Type.INTERRUPT)
+        if setup.type[kind] == Type.BLOCK and belief.unseen[kind] and plan.blocks < MOST_BLOCKS:
             plan.block_kinds[plan.blocks] = kind
             plan.stops[plan.blocks] = listed_by(setup, plan, kind)
             plan.blocks += 1
-    plan.charges = game.charges[mind.me]
-    plan.room = setup.hand_limit - size_of(game, mind.me)
+    plan.charges = state.charges[belief.me]
+    plan.room = setup.hand_limit - size_of(state, belief.me)
 
 
 @inlined
-def listed_by(setup: Record, plan: Record, kind: int) -> int:
+def listed_by(setup: Setup, plan: Record, kind: int) -> int:
     listed = 0
     for at in range(plan.attacks):
         listed |= setup.lists[kind, plan.kinds[at]] << at
@@ -91,26 +91,26 @@ def listed_by(setup: Record, plan: Record, kind: int) -> int:
 
 @compiled
 def aim(
-    game: Record, setup: Record, style: Record, mind: Record, plan: Record, target: int
+    state: State, setup: Setup, params: Record, belief: Record, plan: Record, target: int
 ) -> None:
-    plan.stake = stake(game, setup, style, mind.me, target)
-    plan.knockout = knockout_gain(game, setup, style, mind.me, target)
-    plan.target_ki = plan.for_the_lead = game.scores[target]
-    if mind.margin <= 0 and game.scores[mind.me] > most_ki(game, setup, mind.me, target):
-        plan.for_the_lead = 1 - mind.margin
-    bystanders_cards = zone_start(game, TABLE) - size_of(game, mind.me) - size_of(game, target)
-    plan.alone = chance_of_none(mind, style.interrupts_held * plan.interrupts, bystanders_cards)
+    plan.stake = stake(state, setup, params, belief.me, target)
+    plan.knockout = knockout_gain(state, setup, params, belief.me, target)
+    plan.target_ki = plan.for_the_lead = state.scores[target]
+    if belief.margin <= 0 and state.scores[belief.me] > most_ki(state, setup, belief.me, target):
+        plan.for_the_lead = 1 - belief.margin
+    bystanders_cards = zone_start(state, TABLE) - size_of(state, belief.me) - size_of(state, target)
+    plan.alone = chance_of_none(belief, params.interrupts_held * plan.interrupts, bystanders_cards)
     for block in range(plan.blocks):
-        wanted = style.blocks_held * mind.unseen[plan.block_kinds[block]]
-        plan.absent[block] = chance_of_none(mind, wanted, size_of(game, target))
+        wanted = params.blocks_held * belief.unseen[plan.block_kinds[block]]
+        plan.absent[block] = chance_of_none(belief, wanted, size_of(state, target))
 
 
 @compiled
-def read_table(game: Record, setup: Record, plan: Record, root: Record) -> None:
+def read_table(state: State, setup: Setup, plan: Record, root: Record) -> None:
     """Starts a path from the fight as it stands."""
-    is_attacker = game.attacker == game.asked
-    root.damage = game.damage if is_attacker else 0
-    for kind in cards_in(game, TABLE):
+    is_attacker = state.attacker == state.asked
+    root.damage = state.damage if is_attacker else 0
+    for kind in cards_in(state, TABLE):
         root.resolve += setup.resolve[kind]
         root.opportunity += setup.opportunity[kind]
         if setup.type[kind] == Type.ATTACK and is_attacker:
@@ -126,19 +126,19 @@ def winning_gain(plan: Record) -> float:
 
 
 @inlined
-def ending_gain(style: Record, plan: Record, link: Record, played: int) -> float:
+def ending_gain(params: Record, plan: Record, link: Record, played: int) -> float:
     """F11: the gain from resolving the fight here."""
     if link.damage >= plan.target_ki:  # cards are no loss once the game is over
         return link.spent + (winning_gain(plan) if plan.knockout > 0 else plan.knockout)
     draws = max(0, min(link.resolve, plan.room + played + 1))
-    gain = plan.stake * link.damage + style.own_draw * draws
-    gain += style.lead * (link.damage >= plan.for_the_lead)
-    return gain - style.their_draw * max(0, link.opportunity)
+    gain = plan.stake * link.damage + params.own_draw * draws
+    gain += params.lead * (link.damage >= plan.for_the_lead)
+    return gain - params.their_draw * max(0, link.opportunity)
 
 
 @inlined
 def extend(
-    setup: Record, style: Record, plan: Record, link: Record, at: int, depth: int, then: Record
+    setup: Setup, params: Record, plan: Record, link: Record, at: int, depth: int, then: Record
 ) -> None:
     """Sets `then` to the point after attack `at`."""
     then.left = link.left & ~(1 << at)
@@ -147,16 +147,16 @@ def extend(
     for block in range(plan.blocks if depth >= plan.charges else 0):
         if plan.stops[block] >> at & 1:
             held = 1.0 - plan.absent[block]
-            held *= style.unblocked_doubt if link.ruled_out >> block & 1 else 1.0
+            held *= params.unblocked_doubt if link.ruled_out >> block & 1 else 1.0
             unanswered += through * held * (plan.stops[block] & then.left == 0)
             through *= 1.0 - held
             then.ruled_out |= 1 << block
     answered = 1.0 - through - unanswered
-    blocked = answered * (ending_gain(style, plan, link, depth) + style.answered)
-    blocked += (1.0 - through) * style.drawn_block - unanswered * style.countered
+    blocked = answered * (ending_gain(params, plan, link, depth) + params.answered)
+    blocked += (1.0 - through) * params.drawn_block - unanswered * params.countered
     kind = plan.kinds[at]
     then.damage = link.damage + setup.value[kind]
-    stopped = style.knockout_stopped if then.damage >= plan.target_ki else style.blow_stopped
+    stopped = params.knockout_stopped if then.damage >= plan.target_ki else params.blow_stopped
     survives = 1.0 - (1.0 - plan.alone) * max(0.0, min(1.0, stopped))
     then.gain = link.gain + link.reach * (survives * blocked - plan.costs[at])
     then.spent = link.spent + plan.costs[at]
@@ -168,7 +168,7 @@ def extend(
 
 
 @compiled
-def chain_gain(setup: Record, style: Record, plan: Record, root: Record, first: int) -> float:
+def chain_gain(setup: Setup, params: Record, plan: Record, root: Record, first: int) -> float:
     """The gain from the best path that starts with attack `first`."""
     path = scratch(_DEPTHS, LINK)
     path[0] = root
@@ -184,7 +184,7 @@ def chain_gain(setup: Record, style: Record, plan: Record, root: Record, first: 
             at += 1
         link.to_try ^= 1 << at
         then = path[depth + 1]
-        extend(setup, style, plan, link, at, depth, then)
+        extend(setup, params, plan, link, at, depth, then)
         depth, tried = depth + 1, tried + 1
-        best = max(best, then.gain + then.reach * ending_gain(style, plan, then, depth))
+        best = max(best, then.gain + then.reach * ending_gain(params, plan, then, depth))
     return best

@@ -1,29 +1,31 @@
-"""Kung Food's observation as a network's packet. An item is a kind of card in hand.
+"""Kung Food's observation as a network's features. An item is a kind of card in hand.
 
-Weights depend on every line of `prune` and `encode`: a change needs a new format version.
+Weights depend on every line of `prune` and `encode`: a change needs a new format version,
+in a module of its own beside this one.
 """
 
 import numpy as np
 
-from agents.network.packet import (
+from agents.network.features import (
     FIRST_SEAT,
     MOST_ITEMS,
     add_item,
+    features_record,
     offer,
-    packet_record,
     put,
     put_scaled,
     question_asked,
 )
-from cardtable.jit import Array, Record, compiled, inlined, record, scratch
-from cardtable.layout import DIGITS, get_number
-from cardtable.seats import MAX_PLAYERS, NOBODY
-from cardtable.state import PASS
-from kungfoodenv.deck import MAX_KINDS, Trigger, Type
-from kungfoodenv.observation import ROLES, Role
-from kungfoodenv.state import FIRST_CARD, Question
+from cardtable.compiler import Array, Record, compiled, inlined, record, scratch
+from cardtable.core.layout import DIGITS, get_number
+from cardtable.core.players import MAX_PLAYERS, NOBODY
+from cardtable.core.state import PASS
+from kungfoodenv.deck.cards import MAX_KINDS, Trigger, Type
+from kungfoodenv.engine.observation import ROLES, Role
+from kungfoodenv.engine.state import FIRST_CARD, Question, Setup
 
-PACKET = packet_record(table=83, seat=22, item=36)
+FORMAT_VERSION = 1
+FEATURES = features_record(table=83, seat=22, item=36)
 
 # A network knows the cards of one deck.
 LEARNT_OPTIONS = ("deck_file",)
@@ -56,12 +58,12 @@ TALLY = record(
 
 
 @inlined
-def has_role(observation: Array, setup: Record, seat: int, role: int) -> bool:
+def has_role(observation: Array, setup: Setup, seat: int, role: int) -> bool:
     return observation[setup.at.roles + seat * ROLES + role] != 0
 
 
 @inlined
-def top_card(observation: Array, setup: Record) -> int:
+def top_card(observation: Array, setup: Setup) -> int:
     top = _NOTHING
     for kind in range(setup.kinds):
         top = kind if observation[setup.at.last_played + kind] else top
@@ -69,7 +71,7 @@ def top_card(observation: Array, setup: Record) -> int:
 
 
 @compiled
-def prune(observation: Array, setup: Record, mask: Array) -> None:
+def prune(observation: Array, setup: Setup, mask: Array) -> None:
     """F9: a wrong call is never worth a sample."""
     if question_asked(observation, setup) == Question.SAY:
         mask[:] = 0
@@ -77,26 +79,26 @@ def prune(observation: Array, setup: Record, mask: Array) -> None:
 
 
 @compiled
-def encode(observation: Array, setup: Record, mask: Array, packet: Record) -> None:
-    """Fills a packet of zeros."""
+def encode(observation: Array, setup: Setup, mask: Array, features: Record) -> None:
+    """Fills features of zeros."""
     tally = scratch(1, TALLY)[0]
     read(observation, setup, tally)
-    offer(packet, 0, PASS, mask)
+    offer(features, 0, PASS, mask)
     for legal in (1, 0):  # legal cards first, so that a huge hand loses none that matter
         for kind in tally.hand[: tally.hand_kinds]:
-            if mask[FIRST_CARD + kind] == legal and packet.item_count < MOST_ITEMS:
-                at = add_item(packet, 0, FIRST_CARD + kind, mask)
-                encode_kind(observation, setup, tally, kind, legal, packet.items[at])
-    packet.seat_count = setup.players
+            if mask[FIRST_CARD + kind] == legal and features.item_count < MOST_ITEMS:
+                at = add_item(features, 0, FIRST_CARD + kind, mask)
+                encode_kind(observation, setup, tally, kind, legal, features.items[at])
+    features.seat_count = setup.players
     for seat in range(setup.players):
-        encode_seat(observation, setup, tally, seat, packet.seats[seat])
+        encode_seat(observation, setup, tally, seat, features.seats[seat])
         if seat > 0:
-            offer(packet, FIRST_SEAT + seat, setup.first_target + seat - 1, mask)
-    encode_table(observation, setup, tally, packet.table)
+            offer(features, FIRST_SEAT + seat, setup.first_target + seat - 1, mask)
+    encode_table(observation, setup, tally, features.table)
 
 
 @compiled
-def read(observation: Array, setup: Record, tally: Record) -> None:
+def read(observation: Array, setup: Setup, tally: Record) -> None:
     for kind in range(setup.kinds):
         if observation[setup.at.hands + kind]:
             tally.hand[tally.hand_kinds] = kind
@@ -121,14 +123,14 @@ def read(observation: Array, setup: Record, tally: Record) -> None:
 
 
 @inlined
-def unseen(observation: Array, setup: Record, kind: int) -> int:
+def unseen(observation: Array, setup: Setup, kind: int) -> int:
     at = setup.at
     shown = observation[at.table + kind] + observation[at.discards + kind]
     return setup.count[kind] - shown - observation[at.gone + kind] - observation[at.hands + kind]
 
 
 @inlined
-def count_chances(observation: Array, setup: Record, tally: Record) -> None:
+def count_chances(observation: Array, setup: Setup, tally: Record) -> None:
     """F3: an unseen card that was not in the last reshuffle must be in somebody's hand."""
     hidden = reshuffled = old = 0
     for kind in range(setup.kinds):
@@ -148,7 +150,7 @@ def count_chances(observation: Array, setup: Record, tally: Record) -> None:
 
 
 @inlined
-def summarise(setup: Record, tally: Record, kind: int, count: float, summary: Record) -> None:
+def summarise(setup: Setup, tally: Record, kind: int, count: float, summary: Record) -> None:
     summary.types[setup.type[kind]] += count
     if setup.type[kind] == Type.ATTACK:
         summary.attacks[setup.sound[kind] % SOUNDS] += count
@@ -176,7 +178,7 @@ def chance_held(chance: float, cards: int) -> float:
 
 @compiled
 def encode_kind(
-    observation: Array, setup: Record, tally: Record, kind: int, legal: int, row: Array
+    observation: Array, setup: Setup, tally: Record, kind: int, legal: int, row: Array
 ) -> None:
     card_type, value = setup.type[kind], setup.value[kind] * (setup.type[kind] != Type.START)
     put(row, card_type, (1.0,))
@@ -215,7 +217,7 @@ def encode_kind(
 
 @inlined
 def block_chances(
-    observation: Array, setup: Record, tally: Record, kind: int
+    observation: Array, setup: Setup, tally: Record, kind: int
 ) -> tuple[float, float]:
     """That the foe can block this attack, and can do so with a block that one cannot answer."""
     blocks = unanswered = 0.0
@@ -230,7 +232,7 @@ def block_chances(
 
 
 @compiled
-def encode_seat(observation: Array, setup: Record, tally: Record, seat: int, row: Array) -> None:
+def encode_seat(observation: Array, setup: Setup, tally: Record, seat: int, row: Array) -> None:
     ki, own, most, least, ties = tally.ki[seat], tally.ki[0], NOBODY, tally.ki[seat], 0
     for other in range(setup.players):
         most = max(most, tally.ki[other] if other != seat else NOBODY)
@@ -258,7 +260,7 @@ def encode_seat(observation: Array, setup: Record, tally: Record, seat: int, row
 
 
 @compiled
-def encode_table(observation: Array, setup: Record, tally: Record, row: Array) -> None:
+def encode_table(observation: Array, setup: Setup, tally: Record, row: Array) -> None:
     at = put_scaled(row, 0, observation[setup.at.question : setup.at.question + _QUESTIONS], 1.0)
     summaries = scratch(3, SUMMARY)  # the hand, the foe's likely hand, and the table
     resolve = opportunity = starts_left = 0
@@ -293,7 +295,7 @@ def encode_table(observation: Array, setup: Record, tally: Record, row: Array) -
 
 
 @compiled
-def encode_secrets(full: Array, setup: Record, row: Array) -> None:
+def encode_privileged(full: Array, setup: Setup, row: Array) -> None:
     tally, summary = scratch(1, TALLY)[0], scratch(1, SUMMARY)[0]
     read(full, setup, tally)
     for kind in range(setup.kinds):

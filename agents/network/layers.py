@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from agents.network.packet import FIRST_ITEM, FIRST_SEAT, FIXED, MOST_ITEMS, SCALE, SECRETS
-from cardtable.jit import Array, Record, compiled, inlined, record, scratch
-from cardtable.seats import MAX_PLAYERS
+from agents.network.features import FIRST_ITEM, FIRST_SEAT, FIXED, MOST_ITEMS, PRIVILEGED, SCALE
+from cardtable.compiler import Array, Record, compiled, inlined, record, scratch
+from cardtable.core.players import MAX_PLAYERS
 
 ITEM, SEAT, TRUNK, HEAD, CRITIC = 64, 64, 192, 48, 96  # widths
 POOLED = 3 * SEAT  # the own seat, and the mean and the maximum of the others
@@ -20,9 +20,9 @@ _MOST_INPUTS = 256  # of any layer, with three to spare
 _ITEM_CELLS, _SEAT_CELLS = MOST_ITEMS * ITEM, MAX_PLAYERS * SEAT
 
 
-def shapes(packet: np.dtype[Any]) -> dict[str, tuple[int, int]]:
+def shapes(features: np.dtype[Any]) -> dict[str, tuple[int, int]]:
     """The inputs and outputs of each layer."""
-    table, seat, item = (packet[part].shape[-1] for part in ("table", "seats", "items"))
+    table, seat, item = (features[part].shape[-1] for part in ("table", "seats", "items"))
     return {
         "item": (item, ITEM),
         "seat": (seat + ITEM, SEAT),
@@ -34,14 +34,14 @@ def shapes(packet: np.dtype[Any]) -> dict[str, tuple[int, int]]:
         "item_head": (ITEM, HEAD),
         "seat_logit": (HEAD, 1),
         "item_logit": (HEAD, 1),
-        "critic": (TRUNK + SECRETS, CRITIC),
+        "critic": (TRUNK + PRIVILEGED, CRITIC),
         "value": (CRITIC, 1),
     }
 
 
-def weights_record(packet: np.dtype[Any]) -> np.dtype[Any]:
+def weights_record(features: np.dtype[Any]) -> np.dtype[Any]:
     """A layer is a matrix with a row for each input, and a last row of biases."""
-    layers = shapes(packet).items()
+    layers = shapes(features).items()
     return record(
         **{name: (np.float32, (inputs + 1, outputs)) for name, (inputs, outputs) in layers}
     )
@@ -98,22 +98,22 @@ def logit(layer: Array, hidden: Array) -> float:
 
 
 @compiled
-def forward(weights: Record, packet: Record, logits: Array) -> None:
+def forward(weights: Record, features: Record, logits: Array) -> None:
     """Writes the logit of each allowed choice over zeros."""
     items, seats = scratch(_ITEM_CELLS, np.float32), scratch(_SEAT_CELLS, np.float32)
     core = scratch(TRUNK, np.float32)
-    read_items_and_seats(weights, packet, items, seats)
-    read_table(weights, packet, seats, core)
+    read_items_and_seats(weights, features, items, seats)
+    read_table(weights, features, seats, core)
     dense(weights.fixed_logits, core, 1.0, logits)
     context = scratch(HEAD, np.float32)
     dense(weights.context, core, 1.0, context)
-    for seat in range(packet.seat_count):
+    for seat in range(features.seat_count):
         about_seat = scratch(HEAD, np.float32)
         dense(weights.seat_head, seats[seat * SEAT : (seat + 1) * SEAT], 1.0, about_seat)
         add_to(about_seat, context)
         logits[FIRST_SEAT + seat] = logit(weights.seat_logit, about_seat)
-        for at in range(packet.item_count):
-            if packet.holders[at] == seat and packet.allowed[FIRST_ITEM + at]:
+        for at in range(features.item_count):
+            if features.holders[at] == seat and features.allowed[FIRST_ITEM + at]:
                 about_item = scratch(HEAD, np.float32)
                 dense(weights.item_head, items[at * ITEM : (at + 1) * ITEM], 1.0, about_item)
                 add_to(about_item, about_seat)
@@ -127,30 +127,30 @@ def add_to(total: Array, values: Array) -> None:
 
 
 @compiled
-def read_items_and_seats(weights: Record, packet: Record, items: Array, seats: Array) -> None:
-    for seat in range(packet.seat_count):
+def read_items_and_seats(weights: Record, features: Record, items: Array, seats: Array) -> None:
+    for seat in range(features.seat_count):
         held, out = scratch(ITEM, np.float32), seats[seat * SEAT : (seat + 1) * SEAT]
-        for at in range(packet.item_count):
-            if packet.holders[at] == seat:
+        for at in range(features.item_count):
+            if features.holders[at] == seat:
                 item = items[at * ITEM : (at + 1) * ITEM]
-                dense(weights.item, packet.items[at], 1 / SCALE, item)
+                dense(weights.item, features.items[at], 1 / SCALE, item)
                 relu(item)
                 add_to(held, item)
-        dense(weights.seat, packet.seats[seat], 1 / SCALE, out)
-        add_inputs(weights.seat, packet.seats.shape[1], held, HELD_SCALE, out)
+        dense(weights.seat, features.seats[seat], 1 / SCALE, out)
+        add_inputs(weights.seat, features.seats.shape[1], held, HELD_SCALE, out)
         relu(out)
 
 
 @compiled
-def read_table(weights: Record, packet: Record, seats: Array, core: Array) -> None:
+def read_table(weights: Record, features: Record, seats: Array, core: Array) -> None:
     pooled, trunk = scratch(POOLED, np.float32), scratch(TRUNK, np.float32)
     for at in range(SEAT):
         pooled[at] = seats[at]
-        for seat in range(1, packet.seat_count):
-            pooled[SEAT + at] += seats[seat * SEAT + at] / (packet.seat_count - 1)
+        for seat in range(1, features.seat_count):
+            pooled[SEAT + at] += seats[seat * SEAT + at] / (features.seat_count - 1)
             pooled[2 * SEAT + at] = max(pooled[2 * SEAT + at], seats[seat * SEAT + at])
-    dense(weights.trunk, packet.table, 1 / SCALE, trunk)
-    add_inputs(weights.trunk, len(packet.table), pooled, 1.0, trunk)
+    dense(weights.trunk, features.table, 1 / SCALE, trunk)
+    add_inputs(weights.trunk, len(features.table), pooled, 1.0, trunk)
     relu(trunk)
     dense(weights.core, trunk, 1.0, core)
     relu(core)

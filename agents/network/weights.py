@@ -1,6 +1,7 @@
 """Weights files: safetensors, with how the network was made in their metadata."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,15 @@ import safetensors.numpy
 
 import cardtable
 from agents.compiled_bot import CompiledBot
-from agents.kits import part
-from agents.network import brain
+from agents.description import describe
+from agents.network import policy
 from agents.network.layers import weights_record
-from cardtable.files import PathLike, write_whole
-from cardtable.jit import Array
-from cardtable.options import Rules
+from cardtable.compiler import Array
+from cardtable.core.files import PathLike, atomic_write
+from cardtable.core.game import Rules
 
-FORMAT, VERSION = "cardtable-weights", 1
+FORMAT = "cardtable-weights"
+VERSION = 1  # the first; each game numbers its later features by itself
 MOST_BYTES = 16 * 2**20
 
 
@@ -29,55 +31,64 @@ class Network:
     command: str
     seed: int
     steps: int
+    format_version: int | None = None  # of the features that it reads; None is the newest
 
 
-def blank_layers(rules: Rules, count: int = 1) -> Array:
-    return np.zeros(count, weights_record(part(rules, "features").PACKET))
+def blank_layers(rules: Rules, count: int = 1, format_version: int | None = None) -> Array:
+    encoder = describe(rules.game).encoder(format_version)
+    return np.zeros(count, weights_record(encoder.FEATURES))
 
 
 def network_bot(
-    name: str, rules: Rules, seed: int | None, layers: Array, temperature: float = 0.0
+    name: str,
+    rules: Rules,
+    seed: int | None,
+    layers: Array,
+    temperature: float = 0.0,
+    format_version: int | None = None,
 ) -> CompiledBot:
     """Plays `layers`, which it does not copy. At a temperature of 0 it takes its best choice."""
-    aides = rules.game.engine, part(rules, "features")
-    return CompiledBot(name, rules, seed, brain, aides, (layers, float(temperature)))
+    helpers = rules.game.engine, describe(rules.game).encoder(format_version)
+    return CompiledBot(name, rules, seed, policy, helpers, (layers, float(temperature)))
 
 
 def save(path: PathLike, rules: Rules, network: Network) -> None:
     tensors = {name: network.layers[name][0] for name in network.layers.dtype.names or ()}
     about = {name: getattr(network, name) for name in ("options", "command", "seed", "steps")}
-    write_tensors(path, FORMAT, VERSION, rules, tensors, about)
+    version = describe(rules.game).encoder(network.format_version).FORMAT_VERSION
+    write_tensors(path, FORMAT, version, rules, tensors, about)
 
 
 def read(path: PathLike, rules: Rules) -> Network:
     """A network that can play these rules, or a `ValueError` that says why it cannot."""
-    tensors, about = read_tensors(path, FORMAT, VERSION, rules)
-    layers = blank_layers(rules)
+    versions = [encoder.FORMAT_VERSION for encoder in describe(rules.game).encoders]
+    tensors, about = read_tensors(path, FORMAT, versions or VERSION, rules)
+    version = about["format_version"]
+    layers = blank_layers(rules, 1, version)
     for name in layers.dtype.names or ():
         layer = tensors.get(name)
         if layer is None or layer.shape != layers[name][0].shape or not np.isfinite(layer).all():
             raise ValueError(f"{path}: the layer {name!r} is missing, misshapen or not finite")
         layers[name][0] = layer
     try:
-        network = Network(layers, dict(about["options"]), *map(about.__getitem__, _PROVENANCE))
+        network = Network(
+            layers, dict(about["options"]), about["command"], about["seed"], about["steps"], version
+        )
     except (KeyError, TypeError, ValueError):
         raise ValueError(f"{path}: its metadata is damaged") from None
-    _check_playable(path, rules, network.options)
+    _check_playable(path, rules, network)
     return network
 
 
-_PROVENANCE = ("command", "seed", "steps")
-
-
-def _check_playable(path: PathLike, rules: Rules, trained: dict[str, Any]) -> None:
-    wanted = rules.options()
-    for name in part(rules, "features").LEARNT_OPTIONS:
+def _check_playable(path: PathLike, rules: Rules, network: Network) -> None:
+    trained, wanted = network.options, rules.options()
+    for name in describe(rules.game).encoder(network.format_version).LEARNT_OPTIONS:
         if trained.get(name) != wanted[name]:
             is_file = isinstance(trained.get(name), dict) or isinstance(wanted[name], dict)
             learnt = f"another {name}" if is_file else f"{name}={trained.get(name)!r}"
             raise ValueError(
                 f"{Path(path).name} was trained with {learnt}, and cannot play these rules: "
-                f"make one that can with cardtable train {rules.game.name} --rule {name}=..."
+                f"make one that can with cardtable train {rules.game.short_id} --rule {name}=..."
             )
 
 
@@ -98,12 +109,13 @@ def write_tensors(
         **{name: json.dumps(value) for name, value in about.items()},
     }
     whole = {name: np.array(tensor, order="C") for name, tensor in tensors.items()}
-    write_whole(path, safetensors.numpy.save(whole, metadata))
+    atomic_write(path, safetensors.numpy.save(whole, metadata))
 
 
 def read_tensors(
-    path: PathLike, kind: str, version: int, rules: Rules
+    path: PathLike, kind: str, version: int | Sequence[int], rules: Rules
 ) -> tuple[dict[str, Array], dict[str, Any]]:
+    """The tensors, and the JSON values of the metadata. `version` is each that may be read."""
     if not Path(path).is_file():
         raise ValueError(f"{path}: there is no such file")
     if Path(path).stat().st_size > MOST_BYTES:
@@ -116,10 +128,13 @@ def read_tensors(
         raise ValueError(f"{path}: is cut short, or is not a safetensors file ({error})") from None
     if metadata.pop("format", None) != kind:
         raise ValueError(f"{path}: is not a {kind} file")
-    if (found := metadata.pop("format_version", None)) != str(version):
-        raise ValueError(f"{path}: has format version {found}; this cardtable reads {version}")
     if (game := metadata.pop("game", None)) != rules.game.id:
-        raise ValueError(f"{path}: is for {game}, not for {rules.game.id}")
+        raise ValueError(f"{path}: is for {game!s:.80}, not for {rules.game.id}")
+    known = [str(version)] if isinstance(version, int) else list(map(str, version))
+    if (found := metadata.get("format_version")) not in known:
+        raise ValueError(
+            f"{path}: has format version {found!s:.20}; this cardtable reads {', '.join(known)}"
+        )
     metadata.pop("cardtable", None)
     try:
         return tensors, {name: json.loads(value) for name, value in metadata.items()}

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 
-from cardtable.options import Rules
+from cardtable.core.game import Rules
 
 _FIRST_STEP = """
 import {package}

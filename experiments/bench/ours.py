@@ -7,9 +7,9 @@ import numpy as np
 
 import agents
 from agents.bot import every_seat
-from cardtable.batch import Batch
-from cardtable.options import Rules
-from cardtable.states import States
+from cardtable.core.game import Rules
+from cardtable.core.state_array import StateArray
+from cardtable.envs.batch import Batch
 from experiments.bench.timing import Contender
 
 # Games that are dealt together are at first all in their opening, which is not typical.
@@ -37,7 +37,7 @@ def whole_games(name: str, rules: Rules, size: int, bot: str) -> Contender:
 
     def play() -> tuple[int, int]:
         seeds[:] += size
-        return player.play_seats(States.dealt(rules, seeds), seats, seeds, rewards), size
+        return player.play_seats(StateArray.dealt(rules, seeds), seats, seeds, rewards), size
 
     play()
     return Contender(name, 0, play)

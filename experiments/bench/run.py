@@ -8,7 +8,8 @@ from functools import partial
 from rich import box
 from rich.table import Table
 
-from cardtable.options import Rules, Whole
+from cardtable.core.game import Rules
+from cardtable.core.options import IntRange
 from experiments.bench import costs, ours, peers
 from experiments.bench.timing import Contender, on_cores
 from experiments.extras import require
@@ -25,7 +26,7 @@ class Bench:
     full: bool = False  # start-up and memory too, which takes minutes
 
     def __post_init__(self) -> None:
-        Whole(1, 1000)("turns", self.turns)
+        IntRange(1, 1000)("turns", self.turns)
         if not 0 < self.seconds <= 60:
             raise ValueError(f"seconds must be above 0 and at most 60, not {self.seconds!r}")
 
@@ -76,7 +77,7 @@ def _contenders(rules: Rules) -> dict[str, Contender]:
         ),
         "whole": partial(ours.whole_games, "heuristic, whole games", rules, 64, "heuristic"),
         "fill": partial(ours.filling, "only filling the arrays", rules, BATCH),
-        "loop": partial(ours.agent_loop, "agent_iter loop", rules.game.make_env),
+        "loop": partial(ours.agent_loop, "agent_iter loop", rules.game.env),
     }
     made = {key: make() for key, make in makers.items()}
     for contender in made.values():

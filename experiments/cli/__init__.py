@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import click
 
 import cardtable
-from cardtable.text import printable
+from cardtable.core.text import printable
 from experiments.extras import MissingExtraError
 
 _INTERRUPTED = 130

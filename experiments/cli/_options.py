@@ -6,10 +6,24 @@ from typing import Any
 
 import click
 
-from cardtable.chance import MAX_SEED
-from experiments.games import NAMES, rules_for
+from cardtable.core.registry import find, full_id, game_ids
+from cardtable.core.rng import MAX_SEED
+from experiments.games import rules_for
 
 _WORDS = {"true": True, "false": False, "none": None}
+
+
+class _Game(click.ParamType):  # type: ignore[type-arg,unused-ignore]
+    name = "game"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> str:
+        try:
+            return find(value).short_id
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+GAME = _Game()
 
 
 class WithLists(click.Command):
@@ -20,7 +34,7 @@ class WithLists(click.Command):
         spelled_out: list[str] = []
         listing = None
         for arg in args:
-            if arg.startswith("-") or arg in NAMES:
+            if arg.startswith("-") or full_id(arg) in game_ids():
                 flag = arg.partition("=")[0]
                 listing = flag if flag in lists else None
             elif listing and spelled_out[-1] != listing:
@@ -32,7 +46,7 @@ class WithLists(click.Command):
 def plays_a_game(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds GAME, --players and --rule, and passes the `rules` that they make."""
 
-    @click.argument("game", type=click.Choice(NAMES), metavar="GAME")
+    @click.argument("game", type=GAME, metavar="GAME")
     @click.option("--players", type=int, metavar="N", help="Seats, 2 to 8.  [default: 4]")
     @click.option(
         "--rule",

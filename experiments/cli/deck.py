@@ -2,10 +2,10 @@
 
 import click
 
-from cardtable.wording import encodable
+from cardtable.render.english import encodable
 from experiments.cli._options import example
 from experiments.decks import summarise
-from kungfoodenv.deck_file import built_in_deck, read_deck, to_csv
+from kungfoodenv.deck.file import built_in_deck, read_deck, to_csv
 
 
 @click.command(

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from cardtable.text import printable
+from cardtable.core.text import printable
 from experiments.cli._options import example, seed_option
 
 
@@ -30,7 +30,7 @@ def command(add: tuple[str, ...], **options: Any) -> None:
     it is stopped, the same command goes on.
     """
     import agents
-    from experiments.leaderboard import LeaderboardSettings, leaderboard
+    from experiments.tournament.leaderboard import LeaderboardSettings, leaderboard
 
     settings = LeaderboardSettings(bots=(*agents.BUILT_IN, *add), **options)
     leaderboard(settings)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cardtable.options import Rules
+from cardtable.core.game import Rules
 from experiments.cli._options import WithLists, example, plays_a_game, seed_option
 
 
@@ -36,8 +36,9 @@ def command(
 ) -> None:
     """Play against bots, in the terminal.
 
-    GAME is kaboo or kungfood. It starts with the rules, and gives a hint when you ask.
+    GAME is a name or an id, such as kaboo or kungfood-v0.
+    It starts with the rules, and gives a hint when you ask.
     """
-    from experiments.play import play
+    from experiments.play.session import play
 
     play(rules, bots, seat, seed, out)

@@ -2,7 +2,7 @@
 
 import click
 
-from cardtable.text import printable
+from cardtable.core.text import printable
 from experiments.cli._options import example
 
 

@@ -44,8 +44,8 @@ def command(
 ) -> None:
     """Tell a recorded game in words, or draw it."""
     from cardtable import records
-    from cardtable.text import printable
-    from cardtable.wording import encodable
+    from cardtable.core.text import printable
+    from cardtable.render.english import encodable
     from experiments.replay import Excerpt, tell, write_gif, write_page
 
     writers = {".gif": write_gif, ".html": write_page}

@@ -32,7 +32,8 @@ from experiments.cli._options import WithLists, example, plays_a_game, seed_opti
 def command(**settings: Any) -> None:
     """Rate bots, with 95% intervals.
 
-    GAME is kaboo or kungfood. Every line-up of bots plays the same deals from every seat. If a run
+    GAME is a name or an id, such as kaboo or kungfood-v0.
+    Every line-up of bots plays the same deals from every seat. If a run
     is stopped, the same command goes on with it.
     """
     from experiments.tournament import Settings, print_results, tournament

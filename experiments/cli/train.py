@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from cardtable.text import printable
+from cardtable.core.text import printable
 from experiments.cli._options import WithLists, example, plays_a_game
 from experiments.cli._training import require_trainer, trains
 from experiments.training.settings import ALL_TABLES, Training
@@ -35,7 +35,8 @@ from experiments.training.settings import ALL_TABLES, Training
 def command(tables: tuple[int, ...], **settings: Any) -> None:
     """Train a network by self-play, and write its weights and learning curve.
 
-    GAME is kaboo or kungfood. If a run is stopped, the same command goes on with it.
+    GAME is a name or an id, such as kaboo or kungfood-v0.
+    If a run is stopped, the same command goes on with it.
     """
     given = click.get_current_context().params
     names_a_size = given["players"] or any("num_players" in rule for rule in given["settings"])

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from cardtable.art.raster import paint
-from cardtable.art.shapes import HEIGHT, WIDTH
-from cardtable.files import PathLike, replacing
-from cardtable.rendering import Moment, as_picture
+from cardtable.core.files import PathLike, atomic_open
+from cardtable.render.raster import paint
+from cardtable.render.screen import Moment, as_picture
+from cardtable.render.shapes import HEIGHT, WIDTH
 from experiments.replay.telling import Excerpt
 from experiments.terminal import progress_bar
 
@@ -23,7 +23,7 @@ def write_gif(excerpt: Excerpt, path: PathLike, seat: int | None = None) -> None
     excerpt.check_length(MAX_STEPS, "a GIF")
     moments = list(excerpt.moments(seat))
     shown = [moment for moment in moments if moment.news or moment in (moments[0], moments[-1])]
-    with replacing(path) as file, progress_bar() as bar:
+    with atomic_open(path) as file, progress_bar() as bar:
         for frame in bar.track(_encode(shown), total=len(shown), description="Drawing"):
             file.write(frame)
         file.write(b";")

@@ -10,12 +10,12 @@ from typing import Any
 
 import jinja2
 
-from cardtable.art.lettering import width_of
-from cardtable.art.shapes import HEIGHT, WIDTH, Box, Shape, Text
-from cardtable.files import PathLike, write_whole
-from cardtable.rendering import as_picture
-from cardtable.story import default_names
-from cardtable.wording import SEAT_LETTERS, shown_names
+from cardtable.core.files import PathLike, atomic_write
+from cardtable.render.english import SEAT_LETTERS, shown_names
+from cardtable.render.fonts import width_of
+from cardtable.render.screen import as_picture
+from cardtable.render.shapes import HEIGHT, WIDTH, Box, Shape, Text
+from cardtable.render.story import default_names
 from experiments.replay.telling import Excerpt, check_seat
 from experiments.terminal import progress_bar
 
@@ -36,7 +36,7 @@ def write_page(excerpt: Excerpt, path: PathLike, seat: int | None = None) -> Non
         size=(WIDTH, HEIGHT),
         story=base64.b64encode(packed).decode(),
     )
-    write_whole(path, page)
+    atomic_write(path, page)
 
 
 def _story(excerpt: Excerpt) -> dict[str, Any]:

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cardtable.options import Whole
+from cardtable.core.options import IntRange
 from cardtable.records import GameRecord
-from cardtable.rendering import Moment, as_text
-from cardtable.story import Narrator
+from cardtable.render.screen import Moment, as_text
+from cardtable.render.story import Narrator
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,8 @@ class Excerpt:
     last: int | None = None  # None is the record's last
 
     def __post_init__(self) -> None:
-        Whole(0, len(self.record.actions))("the first step", self.first)
-        Whole(self.first, or_none=True)("the last step", self.last)
+        IntRange(0, len(self.record.actions))("the first step", self.first)
+        IntRange(self.first, or_none=True)("the last step", self.last)
 
     @property
     def steps(self) -> range:
@@ -45,7 +45,7 @@ class Excerpt:
 
 
 def check_seat(record: GameRecord, seat: int | None) -> int | None:
-    return None if seat is None else Whole(0, record.rules.num_players - 1)("seat", seat)
+    return None if seat is None else IntRange(0, record.rules.num_players - 1)("seat", seat)
 
 
 def tell(excerpt: Excerpt, seat: int | None = None) -> Iterator[str]:

@@ -4,10 +4,10 @@
 deals, which are kept in a `Journal`. Every output is then made from the journal alone.
 """
 
+from experiments.tournament.output.summary import print_results
 from experiments.tournament.replay import game_record
-from experiments.tournament.results import Results
 from experiments.tournament.run import tournament
 from experiments.tournament.settings import Settings
-from experiments.tournament.summary import print_results
+from experiments.tournament.statistics.results import Results
 
 __all__ = ["Results", "Settings", "game_record", "print_results", "tournament"]

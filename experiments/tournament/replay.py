@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from cardtable.files import PathLike
-from cardtable.options import Whole
+from cardtable.core.files import PathLike
+from cardtable.core.options import IntRange
 from cardtable.records import MAX_NAME, GameRecord
-from experiments.tournament.entrant import Entrant, Kind
-from experiments.tournament.entry import enter, names_a_module
-from experiments.tournament.folder import JOURNAL, SETTINGS, read_plan
-from experiments.tournament.journal import open_journal
-from experiments.tournament.plan import Plan
-from experiments.tournament.referee import Referee
+from experiments.tournament.playing.entry import enter, names_a_module
+from experiments.tournament.playing.referee import Referee
+from experiments.tournament.scheduling.entrant import Entrant, Kind
+from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.storage.folder import JOURNAL, SETTINGS, read_plan
+from experiments.tournament.storage.journal import open_journal
 
 
 def game_record(folder: PathLike, game: int) -> GameRecord:
@@ -27,7 +27,7 @@ def game_record(folder: PathLike, game: int) -> GameRecord:
         if not (folder / needed).is_file():
             raise ValueError(f"{folder} is not the folder of a tournament: it has no {needed}")
     plan = read_plan(folder)
-    game = Whole(0, plan.games - 1)("game", game)
+    game = IntRange(0, plan.games - 1)("game", game)
     with open_journal(folder / JOURNAL, plan.id, to_write=False) as journal:
         chunk = journal.chunk_of(game // len(plan.seatings))
     if chunk is None:

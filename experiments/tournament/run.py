@@ -4,25 +4,32 @@ import sys
 from pathlib import Path
 
 from experiments.terminal import progress_bar
-from experiments.tournament import csv_files, wording
-from experiments.tournament.dispatch import play_deals
-from experiments.tournament.entry import enter_all
-from experiments.tournament.folder import GAMES, PAIRS, RATINGS, REPORT, check_folder, claim_folder
-from experiments.tournament.journal import Journal
-from experiments.tournament.lineups import choose_lineups
-from experiments.tournament.plan import Plan
-from experiments.tournament.pools import Pool, open_pool
-from experiments.tournament.report import write_report
-from experiments.tournament.results import Results, rate
+from experiments.tournament.output import csv_files, phrases
+from experiments.tournament.output.report import write_report
+from experiments.tournament.playing.dispatch import open_pool, play_deals
+from experiments.tournament.playing.entry import enter_all
+from experiments.tournament.playing.pools import WorkerPool
+from experiments.tournament.scheduling.lineups import choose_lineups
+from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.settings import Settings
-from experiments.tournament.tally import Tally
+from experiments.tournament.statistics.results import Results, rate
+from experiments.tournament.statistics.tally import Tally
+from experiments.tournament.storage.folder import (
+    GAMES,
+    PAIRS,
+    RATINGS,
+    REPORT,
+    check_folder,
+    claim_folder,
+)
+from experiments.tournament.storage.journal import Journal
 
 
 def tournament(settings: Settings, progress: bool = True) -> Results:
     """Plays the games that the folder does not hold yet, rates the bots and writes the files."""
     plan = make_plan(settings)
     anchor = _find_anchor(settings, plan)
-    folder = Path(settings.out or f"runs/{plan.rules.game.name}-{plan.id}")
+    folder = Path(settings.out or f"runs/{plan.rules.game.short_id}-{plan.id}")
     check_folder(folder, plan)
     with open_pool(settings, plan) as pool, claim_folder(folder, plan) as journal:
         _play(plan, journal, pool, progress)
@@ -58,7 +65,7 @@ def _find_anchor(settings: Settings, plan: Plan) -> str | None:
     raise ValueError(f"anchor must be one of {', '.join(plan.names)}, not {settings.anchor!r}")
 
 
-def _play(plan: Plan, journal: Journal, pool: Pool, shown: bool) -> None:
+def _play(plan: Plan, journal: Journal, pool: WorkerPool, shown: bool) -> None:
     def tell(news: str) -> None:
         if shown:
             print(news, file=sys.stderr)
@@ -77,7 +84,7 @@ def _play(plan: Plan, journal: Journal, pool: Pool, shown: bool) -> None:
                 for forfeit in chunk.first_forfeits:
                     if forfeit.bot not in warned_of:
                         warned_of.add(forfeit.bot)
-                        tell(f"{wording.incident(plan, forfeit)}; the tournament goes on.")
+                        tell(f"{phrases.incident(plan, forfeit)}; the tournament goes on.")
         except KeyboardInterrupt:
             tell("The games so far are saved, and the same command goes on from them.")
             raise

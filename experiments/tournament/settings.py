@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cardtable.chance import MAX_SEED
-from cardtable.files import PathLike
-from cardtable.options import Rules, Whole
+from cardtable.core.files import PathLike
+from cardtable.core.game import Rules
+from cardtable.core.options import IntRange
+from cardtable.core.rng import MAX_SEED
 
 MAX_BOTS = 100
 MAX_DEALS = 100_000_000
@@ -43,9 +44,9 @@ class Settings:
             )
         if self.out == "" or not isinstance(self.out, str | os.PathLike | None):
             raise ValueError(f"out must be the path of a folder, not {self.out!r:.80}")
-        Whole(1, MAX_DEALS)("deals", self.deals)
-        Whole(0, MAX_SEED)("seed", self.seed)
-        Whole(1, MAX_WORKERS, or_none=True)("workers", self.workers)
+        IntRange(1, MAX_DEALS)("deals", self.deals)
+        IntRange(0, MAX_SEED)("seed", self.seed)
+        IntRange(1, MAX_WORKERS, or_none=True)("workers", self.workers)
         seconds = self.move_seconds
         if not (isinstance(seconds, numbers.Real) and 0 < float(seconds) <= MAX_MOVE_SECONDS):
             raise ValueError(

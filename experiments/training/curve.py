@@ -8,8 +8,8 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from cardtable.files import replacing, write_whole
-from cardtable.text import printable
+from cardtable.core.files import atomic_open, atomic_write
+from cardtable.core.text import printable
 from experiments.training.settings import Training
 
 
@@ -24,8 +24,8 @@ class Point(NamedTuple):
 def write_curve(settings: Training, curve: Sequence[Point]) -> None:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([Point._fields, *curve])
-    write_whole(settings.out / "curve.csv", text.getvalue())
-    with replacing(settings.out / "curve.png") as file:
+    atomic_write(settings.out / "curve.csv", text.getvalue())
+    with atomic_open(settings.out / "curve.png") as file:
         _plot(settings, curve).savefig(file, format="png", dpi=120)
 
 

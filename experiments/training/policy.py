@@ -7,9 +7,9 @@ import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
+from agents.network.features import CHOICES, FIRST_ITEM, FIRST_SEAT, FIXED, SCALE
 from agents.network.layers import HELD_SCALE, shapes
-from agents.network.packet import CHOICES, FIRST_ITEM, FIRST_SEAT, FIXED, SCALE
-from cardtable.jit import Array
+from cardtable.compiler import Array
 from experiments.training.muon import Muon
 
 _BARRED = -1e8
@@ -18,34 +18,34 @@ _BARRED = -1e8
 class SetNetwork(nn.ModuleDict):
     """Reads only the seats and items that exist, so a small table costs little."""
 
-    def __init__(self, packet: np.dtype[Any]) -> None:
-        super().__init__({name: nn.Linear(*shape) for name, shape in shapes(packet).items()})
-        self.packet = packet
+    def __init__(self, features: np.dtype[Any]) -> None:
+        super().__init__({name: nn.Linear(*shape) for name, shape in shapes(features).items()})
+        self.features = features
         for name, layer in self.items():
             assert isinstance(layer, nn.Linear)
             gain = 0.01 if "logit" in name else 0.5 if name == "value" else 1.0
             nn.init.orthogonal_(layer.weight, gain)
             nn.init.zeros_(layer.bias)
 
-    def forward(self, packets: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """The logits of all choices, and the value."""
-        seat_counts = self._field(packets, "seat_count").long()
+        seat_counts = self._field(features, "seat_count").long()
         seat_game, seat_index = _ragged(seat_counts)
-        item_game, item_index = _ragged(self._field(packets, "item_count").long())
+        item_game, item_index = _ragged(self._field(features, "item_count").long())
         own_seat = seat_counts.cumsum(0) - seat_counts
-        item_seat = own_seat[item_game] + self._field(packets, "holders")[item_game, item_index]
+        item_seat = own_seat[item_game] + self._field(features, "holders")[item_game, item_index]
 
-        items = self["item"](self._field(packets, "items")[item_game, item_index] / SCALE).relu_()
+        items = self["item"](self._field(features, "items")[item_game, item_index] / SCALE).relu_()
         held = items.new_zeros(len(seat_game), items.shape[1]).index_add_(0, item_seat, items)
-        about_seats = self._field(packets, "seats")[seat_game, seat_index] / SCALE
+        about_seats = self._field(features, "seats")[seat_game, seat_index] / SCALE
         seats = self["seat"](torch.cat([about_seats, held * HELD_SCALE], 1)).relu_()
 
-        table = self._field(packets, "table") / SCALE
+        table = self._field(features, "table") / SCALE
         trunk = self["trunk"](torch.cat([table, *_pool(seats, own_seat, seat_counts)], 1)).relu_()
         core = self["core"](trunk).relu_() + trunk
 
         seat_heads = self["seat_head"](seats) + self["context"](core).index_select(0, seat_game)
-        is_allowed = self._field(packets, "allowed")[item_game, FIRST_ITEM + item_index]
+        is_allowed = self._field(features, "allowed")[item_game, FIRST_ITEM + item_index]
         allowed = is_allowed.nonzero()[:, 0]
         item_heads = self["item_head"](items.index_select(0, allowed))
         item_heads = item_heads + seat_heads.index_select(0, item_seat[allowed])
@@ -54,8 +54,8 @@ class SetNetwork(nn.ModuleDict):
         item_logits = self["item_logit"](item_heads.relu_())[:, 0]
         logits[item_game[allowed], FIRST_ITEM + item_index[allowed]] = item_logits
 
-        secrets = self._field(packets, "secrets") / SCALE
-        return logits, self["value"](self["critic"](torch.cat([core, secrets], 1)).relu_())
+        privileged = self._field(features, "privileged") / SCALE
+        return logits, self["value"](self["critic"](torch.cat([core, privileged], 1)).relu_())
 
     def export(self, layers: Array) -> None:
         """Writes the weights into a record of `weights_record`."""
@@ -67,10 +67,10 @@ class SetNetwork(nn.ModuleDict):
             matrix = torch.tensor(np.array(layers[name][0]))
             layer.load_state_dict({"weight": matrix[:-1].T, "bias": matrix[-1]})
 
-    def _field(self, packets: Tensor, name: str) -> Tensor:
-        fields: Any = self.packet.fields
+    def _field(self, features: Tensor, name: str) -> Tensor:
+        fields: Any = self.features.fields
         kind, offset = fields[name][:2]
-        return packets[:, offset : offset + kind.itemsize].reshape(len(packets), *kind.shape)
+        return features[:, offset : offset + kind.itemsize].reshape(len(features), *kind.shape)
 
 
 def matrix_of(layer: Any) -> Array:
@@ -93,14 +93,14 @@ def _pool(seats: Tensor, own: Tensor, counts: Tensor) -> tuple[Tensor, Tensor, T
 
 
 class SetPolicy(MaskableActorCriticPolicy):
-    """Observations are packets, and actions are their choices."""
+    """Observations are features, and actions are their choices."""
 
-    def __init__(self, *args: Any, packet: np.dtype[Any], **kwargs: Any) -> None:
-        self._packet = packet
+    def __init__(self, *args: Any, features: np.dtype[Any], **kwargs: Any) -> None:
+        self._features = features
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Any) -> None:
-        self.network = SetNetwork(self._packet)
+        self.network = SetNetwork(self._features)
         self.optimizer = Muon(self.parameters(), lr_schedule(1))
 
     def forward(
@@ -123,7 +123,7 @@ class SetPolicy(MaskableActorCriticPolicy):
     def predict_values(self, obs: Any) -> Tensor:
         return self.network(obs)[1]
 
-    def _judge(self, packets: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
-        logits, values = self.network(packets)
+    def _judge(self, features: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+        logits, values = self.network(features)
         allowed = torch.as_tensor(masks, device=logits.device).bool()
         return torch.where(allowed, logits, _BARRED).log_softmax(1), values

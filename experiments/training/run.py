@@ -13,17 +13,17 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
 import agents
-from agents.catalogue import weights_path
 from agents.match import win_rate
 from agents.network import weights
-from cardtable.chance import derive
+from agents.registry import weights_path
+from cardtable.core.rng import fold_in
 from experiments.terminal import progress_bar
 from experiments.training import checkpoint
-from experiments.training.arena import Arena
 from experiments.training.curve import Point, write_curve
+from experiments.training.env import TrainingEnv
 from experiments.training.imitation import imitate
+from experiments.training.opponents import OpponentPool
 from experiments.training.policy import SetPolicy
-from experiments.training.pool import Pool
 from experiments.training.settings import Training
 
 FINAL_SHARE = 0.05  # of the learning rate and of the entropy bonus
@@ -76,7 +76,7 @@ def train(
     run.publish()
     seconds = max(run.seconds, 1e-9)
     return Trained(
-        run.weights_path, run.curve, run.timed_steps / seconds, run.arena.seconds / seconds
+        run.weights_path, run.curve, run.timed_steps / seconds, run.env.seconds / seconds
     )
 
 
@@ -84,8 +84,8 @@ class _Run:
     def __init__(self, settings: Training) -> None:
         self.settings = settings
         self.weights_path = settings.out / "weights.safetensors"
-        self.pool = Pool(settings)
-        self.arena = Arena(
+        self.pool = OpponentPool(settings)
+        self.env = TrainingEnv(
             settings.rules, settings.tables, settings.games, self.pool.opponents, settings.shaping
         )
         commonest = sorted(size for size, _ in Counter(settings.tables).most_common(2))
@@ -95,7 +95,7 @@ class _Run:
         self.policy: Any = self.model.policy
         self.steps, self.curve = self._begin()
         # A run that is taken up again must not meet its first deals a second time.
-        self.arena.seed(int(derive(settings.seed, self.steps)))
+        self.env.seed(int(fold_in(settings.seed, self.steps)))
         self.rollouts, self.timed_steps, self.seconds = 0, 0, 0.0
         self.saved_at = time.monotonic()
 
@@ -109,15 +109,15 @@ class _Run:
         with warnings.catch_warnings(action="ignore"):  # of a last minibatch that is short
             return MaskablePPO(
                 SetPolicy,
-                self.arena,
+                self.env,
                 learning_rate=lambda _: settings.learning_rate * self._decay(),
                 n_steps=settings.rollout,
                 batch_size=settings.minibatch,
                 n_epochs=settings.epochs,
                 gamma=1.0,
                 gae_lambda=settings.gae_lambda,
-                policy_kwargs={"packet": self.arena.packet},
-                seed=int(derive(settings.seed, 0)) % 2**32,
+                policy_kwargs={"features": self.env.features},
+                seed=int(fold_in(settings.seed, 0)) % 2**32,
                 device=settings.device,
             )
 
@@ -157,20 +157,20 @@ class _Run:
     def imitate(self) -> None:
         """The network cannot play yet, so the teacher's games are against the yardstick."""
         settings = self.settings
-        arena = Arena(
+        env = TrainingEnv(
             settings.rules,
             settings.tables,
             settings.games,
             lambda rules: [agents.load(settings.yardstick, rules)],
         )
-        arena.seed(int(derive(settings.seed, _LESSON_DEALS)))
-        imitate(settings, arena, self.policy)
+        env.seed(int(fold_in(settings.seed, _LESSON_DEALS)))
+        imitate(settings, env, self.policy)
 
     def learn(self) -> None:
         """One rollout, and one update."""
         self.rollouts += 1
         if self.rollouts == 2:  # the first may have waited for the compiler
-            self.timed_steps, self.seconds, self.arena.seconds = 0, 0.0, 0.0
+            self.timed_steps, self.seconds, self.env.seconds = 0, 0.0, 0.0
         began, size = time.perf_counter(), self.settings.games * self.settings.rollout
         self.pool.refresh(self.network().layers)
         self.model.ent_coef = self.settings.entropy * self._decay()
@@ -178,7 +178,7 @@ class _Run:
         self.steps, self.timed_steps = self.steps + size, self.timed_steps + size
         self.seconds += time.perf_counter() - began
         self.model.logger.record("time/steps_a_second", self.timed_steps / self.seconds)
-        self.model.logger.record("time/share_in_games", self.arena.seconds / self.seconds)
+        self.model.logger.record("time/share_in_games", self.env.seconds / self.seconds)
         self.model.logger.dump(self.steps)
 
     def network(self) -> weights.Network:
@@ -193,7 +193,7 @@ class _Run:
         for yardstick in self.yardsticks:
             players = yardstick.rules.num_players
             learner = weights.network_bot("learner", yardstick.rules, 0, network.layers)
-            seed = int(derive(self.settings.seed, _CURVE_DEALS))
+            seed = int(fold_in(self.settings.seed, _CURVE_DEALS))
             rate = win_rate(learner, yardstick, self.settings.curve_games // players, seed)
             mean, margin = round(rate.mean, 5), round(rate.margin, 5)
             self.curve.append(Point(self.steps, players, mean, margin, rate.games))

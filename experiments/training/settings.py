@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardtable.chance import check_seed
-from cardtable.options import Rules, Whole
-from cardtable.seats import MAX_PLAYERS, MIN_PLAYERS
+from cardtable.core.game import Rules
+from cardtable.core.options import IntRange
+from cardtable.core.players import MAX_PLAYERS, MIN_PLAYERS
+from cardtable.core.rng import check_seed
 
 SELF = "self"  # as an opponent: the network's newest snapshot
 PAST = "past"  # its older ones
@@ -51,13 +52,13 @@ class Training:
         object.__setattr__(self, "opponents", tuple(map(str, listed)))
         check_seed(self.seed)
         for name in ("steps", "games", "rollout", "epochs", "threads", "checkpoints"):
-            Whole(1)(name, getattr(self, name))
-        Whole(1, 2_000_000)("lessons", self.lessons)  # all are held in memory, at 2.5 kB each
-        Whole(2)("minibatch", self.minibatch)
-        Whole(16)("curve_games", self.curve_games)
-        Whole(2, 2**21)("games times rollout", self.games * self.rollout)
+            IntRange(1)(name, getattr(self, name))
+        IntRange(1, 2_000_000)("lessons", self.lessons)  # all are held in memory, at 2.5 kB each
+        IntRange(2)("minibatch", self.minibatch)
+        IntRange(16)("curve_games", self.curve_games)
+        IntRange(2, 2**21)("games times rollout", self.games * self.rollout)
         for players in self.tables:
-            Whole(MIN_PLAYERS, MAX_PLAYERS)("each of tables", players)
+            IntRange(MIN_PLAYERS, MAX_PLAYERS)("each of tables", players)
         for name in ("learning_rate", "entropy", "gae_lambda"):
             value = getattr(self, name)
             if not (math.isfinite(value) and 0 <= value <= 1):
@@ -73,7 +74,7 @@ class Training:
 
     def command(self) -> str:
         """The command line that makes this run."""
-        words = ["cardtable", "train", self.rules.game.name, "--out", self.out.name or "."]
+        words = ["cardtable", "train", self.rules.game.short_id, "--out", self.out.name or "."]
         defaults = type(self.rules)(num_players=self.rules.num_players).options()
         for name, value in self.rules.options().items():
             if value != defaults[name]:

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 import agents
 import kabooenv
 import kungfoodenv
-from agents.kits import part
+from agents.description import describe
 from agents.match import win_rate
-from cardtable.batch import Batch
+from cardtable.envs.batch import Batch
 from tests.playing import SEEDS, any_options, dealt
 
 QUICK = ["random", "heuristic", "heuristic@plain", "search@8", "ppo"]
@@ -38,7 +38,7 @@ class Counter:
 def test_plays_legally_under_any_options(game, name, data, seed):
     options = data.draw(any_options(game))
     if name == "ppo":
-        for learnt in part(game.rules(), "features").LEARNT_OPTIONS:
+        for learnt in describe(game).encoder().LEARNT_OPTIONS:
             options.pop(learnt, None)
     batch = Batch(game.rules(**options), 4, seed)
     bot = agents.load(name, batch.rules, seed)

@@ -3,9 +3,9 @@
 import numpy as np
 
 import agents
-from agents.kaboo import guide
-from cardtable.jit import kernel
-from kabooenv.cards import RANK, VALUE
+from agents.kaboo import search_model
+from cardtable.compiler import kernel
+from kabooenv.engine.cards import RANK, VALUE
 from tests.kabooenv.table import Kaboo
 from tests.kungfoodenv.table import first_turn
 
@@ -82,10 +82,10 @@ class TestKungFood:
         assert choice(table.play("target:1 woo-1 lunge-punch")) == "say:Cho"
 
 
-@kernel(guide)
-def imagine(games, setups):
+@kernel(search_model)
+def determinize(games, setups):
     for row in range(len(games)):
-        guide.imagine(games[row], setups[0], 1, np.uint64(row))
+        search_model.determinize(games[row], setups[0], 1, np.uint64(row))
 
 
 def faces_of_a_slot(table, place):
@@ -93,7 +93,7 @@ def faces_of_a_slot(table, place):
     worlds = table.seat(1).sample_worlds(2000, seed=0).states
     faces = worlds.games["face"][:, worlds.games["slots"][0, place]]
     dealt = faces.copy()
-    imagine(worlds.games, worlds.rules.setup)
+    determinize(worlds.games, worlds.rules.setup)
     return dealt, faces
 
 

@@ -10,13 +10,13 @@ import safetensors.numpy
 import agents
 import kabooenv
 import kungfoodenv
-from agents.catalogue import weights_path
 from agents.network import weights
 from agents.network.layers import CRITIC
-from agents.network.packet import MOST_ENTRIES
-from cardtable.layout import Layout
-from kungfoodenv.deck import MAX_KINDS
-from kungfoodenv.observation import pieces
+from agents.registry import weights_path
+from cardtable.core.layout import Layout
+from cardtable.core.state import MAX_OBSERVATION
+from kungfoodenv.deck.cards import MAX_KINDS
+from kungfoodenv.engine.observation import sections
 
 KABOO = kabooenv.Rules()
 SHIPPED = weights_path("ppo", KABOO)
@@ -91,5 +91,5 @@ def test_rules_that_a_network_has_not_learnt_are_refused():
 
 
 def test_the_largest_observations_fit_a_networks_buffer():
-    assert kabooenv.Rules(num_players=8, max_slots=12).layout.size <= MOST_ENTRIES
-    assert Layout(pieces(8, MAX_KINDS, 1)).size <= MOST_ENTRIES
+    assert kabooenv.Rules(num_players=8, max_slots=12).layout.size <= MAX_OBSERVATION
+    assert Layout(sections(8, MAX_KINDS, 1)).size <= MAX_OBSERVATION

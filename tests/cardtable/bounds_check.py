@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from cardtable.jit import compiled, kernel
+from cardtable.compiler import compiled, kernel
 from experiments.games import rules_for
 from tests.kungfoodenv.table import LARGEST_DECK
 from tests.playing import any_options

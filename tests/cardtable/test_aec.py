@@ -8,7 +8,7 @@ import random
 import numpy as np
 import pytest
 
-from cardtable.chance import MAX_SEED
+from cardtable.core.rng import MAX_SEED
 from tests.playing import as_lists, choose, dealt, legal_actions, play, questions
 
 COPIERS = {

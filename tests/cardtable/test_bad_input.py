@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from cardtable.options import Whole
+from cardtable.core.options import IntRange
 from tests.playing import dealt, legal_actions, play
 
 
@@ -29,7 +29,7 @@ def test_every_option_refuses_a_value_of_the_wrong_type(game, value):
 
 def test_every_number_is_held_to_its_range(game):
     for field in dataclasses.fields(game.rules):
-        if isinstance(admits := field.metadata["admits"], Whole):
+        if isinstance(admits := field.metadata["admits"], IntRange):
             for value in (admits.low - 1, admits.high + 1, True, "4"):
                 with pytest.raises(ValueError, match=f"^{field.name} must be a whole number from"):
                     game.make_env(**{field.name: value})

@@ -106,7 +106,7 @@ def test_a_game_runs_with_no_folder_to_write_to(tmp_path):
     (tmp_path / "home").touch()
     files = set(tmp_path.rglob("*"))
     script = (
-        "import kungfoodenv; from cardtable.states import States;"
+        "import kungfoodenv; from cardtable.core.state_array import StateArray as States;"
         "print(kungfoodenv.__file__, States.dealt(kungfoodenv.Rules(), 0).view(0).hand_sizes)"
     )
     nowhere = {"HOME": tmp_path / "home", "XDG_CACHE_HOME": None, "NUMBA_CACHE_DIR": None}

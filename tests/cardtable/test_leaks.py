@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cardtable.seat import Seat
+from cardtable.envs.seat import Seat
 from tests.playing import SEEDS, all_cards, any_options, dealt, play, questions
 from tests.twins import assert_no_leak, twin_of
 

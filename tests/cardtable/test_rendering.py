@@ -8,13 +8,13 @@ from pettingzoo.test import render_test
 
 import kabooenv
 import kungfoodenv
-from cardtable.art import furniture
-from cardtable.art.lettering import fitted, width_of
-from cardtable.art.raster import paint
-from cardtable.art.shapes import HEIGHT, WIDTH, Box, Path, Picture, Text, disc
 from cardtable.records import GameRecord
-from cardtable.rendering import as_picture, as_text
-from cardtable.wording import columns, shown_names
+from cardtable.render import widgets
+from cardtable.render.english import columns, shown_names
+from cardtable.render.fonts import fitted, width_of
+from cardtable.render.raster import paint
+from cardtable.render.screen import as_picture, as_text
+from cardtable.render.shapes import HEIGHT, WIDTH, Box, Path, Picture, Text, disc
 from tests.watching import ODD_NAMES, moments, odd_deck, random_game
 
 both_games = pytest.mark.parametrize("game", [kabooenv, kungfoodenv], ids=["kaboo", "kungfood"])
@@ -108,12 +108,12 @@ def test_mats_lie_on_the_table_and_apart(players):
     scene = moments(random_game(kabooenv, steps=0, num_players=players).record(), 0)[0].scene
     covered = np.zeros((HEIGHT, WIDTH), int)
     for places in range(players):
-        area = furniture.mat(Picture(), scene, places, [], widest=WIDTH)
+        area = widgets.mat(Picture(), scene, places, [], widest=WIDTH)
         left, top = round(area.left), round(area.top)
         covered[top : top + round(area.height), left : left + round(area.width)] += 1
     assert covered.max() == 1
     assert covered.sum() == players * round(area.width) * round(area.height)
-    assert not covered[furniture.CENTRE_Y].any()
+    assert not covered[widgets.CENTRE_Y].any()
 
 
 def test_shapes_are_painted_where_they_are_placed():

@@ -1,7 +1,7 @@
 """`cardtable deck`."""
 
 from experiments.cli import main
-from kungfoodenv.deck_file import built_in_deck, parse_deck
+from kungfoodenv.deck.file import built_in_deck, parse_deck
 
 DECK = """\
 id;name;type;sound;count;value;resolve;opportunity;compatible;trigger

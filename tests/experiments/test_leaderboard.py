@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments.leaderboard import BEGIN, END, LeaderboardSettings, leaderboard
+from experiments.tournament.leaderboard import BEGIN, END, LeaderboardSettings, leaderboard
 
 
 def test_the_tables_of_the_manuals_page_are_replaced_and_its_text_is_kept(tmp_path):

@@ -8,9 +8,9 @@ import agents
 import kabooenv
 import kungfoodenv
 from cardtable import records
-from experiments import play as playing
 from experiments.cli import main
-from experiments.play import play
+from experiments.play import session as playing
+from experiments.play.session import play
 from tests.watching import odd_deck
 
 KABOO = kabooenv.Rules(num_players=2, tap_order="seat")

@@ -4,9 +4,9 @@ from PIL import Image, ImageSequence
 
 import kabooenv
 import kungfoodenv
-from cardtable.art.raster import paint
 from cardtable.records import GameRecord
-from cardtable.rendering import as_picture
+from cardtable.render.raster import paint
+from cardtable.render.screen import as_picture
 from experiments.cli import main
 from experiments.replay import Excerpt, write_gif, write_page
 from tests.kabooenv.table import Kaboo

@@ -10,9 +10,9 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import kungfoodenv
-from cardtable.art.raster import paint
-from cardtable.art.shapes import HEIGHT, WIDTH
-from cardtable.rendering import as_picture
+from cardtable.render.raster import paint
+from cardtable.render.screen import as_picture
+from cardtable.render.shapes import HEIGHT, WIDTH
 from experiments.replay import Excerpt, write_page
 from tests.kabooenv.table import Kaboo
 from tests.watching import ODD_NAMES, moments, odd_deck, random_game

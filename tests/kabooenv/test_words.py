@@ -1,7 +1,7 @@
 import pytest
 
-from cardtable.rendering import as_text
-from kabooenv import rendering
+from cardtable.render.screen import as_text
+from kabooenv import render
 from tests.kabooenv.table import Kaboo
 from tests.watching import moments, told
 
@@ -100,7 +100,7 @@ def test_the_table_and_the_choices_as_the_second_seat_knows_them():
         "",
         "You are asked whether to tap a card of the same rank as 7♦.",
     ]
-    assert [rendering.choice(scene, action) for action in ("pass", "slot:0:2", "slot:1:0")] == [
+    assert [render.choice(scene, action) for action in ("pass", "slot:0:2", "slot:1:0")] == [
         ("do not tap", "pass"),
         ("tap your 7♥: a match!", "B2"),
         ("tap Ann's unseen card: a guess", "A0"),

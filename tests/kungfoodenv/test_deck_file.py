@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kungfoodenv
-from kungfoodenv.deck import Deck, Kind
-from kungfoodenv.deck_file import built_in_deck, parse_deck, read_deck, to_csv
+from kungfoodenv.deck.cards import Deck, Kind
+from kungfoodenv.deck.file import built_in_deck, parse_deck, read_deck, to_csv
 
 CLEAN = """\
 id,name,type,sound,count,value,resolve,opportunity,compatible,trigger,origin

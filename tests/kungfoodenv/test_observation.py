@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given
 
 import kungfoodenv
-from cardtable.layout import numbers
-from kungfoodenv.deck import MAX_CARDS
-from kungfoodenv.observation import add_up_bytes
+from cardtable.core.layout import numbers
+from kungfoodenv.deck.cards import MAX_CARDS
+from kungfoodenv.engine.observation import add_up_bytes
 from tests.kungfoodenv.table import LARGEST_DECK, deck, first_turn
 from tests.playing import SEEDS, any_options, dealt, play, questions
 from tests.table import sections

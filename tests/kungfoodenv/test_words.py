@@ -1,5 +1,5 @@
-from cardtable.rendering import as_text
-from kungfoodenv import rendering
+from cardtable.render.screen import as_text
+from kungfoodenv import render
 from tests.kungfoodenv.table import first_turn
 from tests.watching import moments, told
 
@@ -66,7 +66,7 @@ def test_the_table_and_the_choices_as_the_target_knows_them():
         "",
         "You are asked whether to block Lunge Punch (Cho).",
     ]
-    assert {rendering.choice(scene, name).words for name in ("pass", "card:pot-lid")} == {
+    assert {render.choice(scene, name).words for name in ("pass", "card:pot-lid")} == {
         "take the hit",
         "block with Pot Lid",
     }

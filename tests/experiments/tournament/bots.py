@@ -12,7 +12,7 @@ from pathlib import Path
 import numba
 import numpy as np
 
-from cardtable.states import States
+from cardtable.core.state_array import StateArray
 
 HOSTILE = "<script>alert(1)</script> \x1b[2J [bold]=1+1"
 
@@ -54,7 +54,7 @@ def spy(seat):
     """Writes down every game that its process holds."""
     with Path(os.environ["BOT_NOTES"]).open("a") as notes:
         for found in gc.get_objects():
-            if type(found) is States:
+            if type(found) is StateArray:
                 print(found.games.tobytes().hex(), file=notes)
     return first(seat)
 

@@ -13,9 +13,10 @@ import kabooenv
 import kungfoodenv
 from agents.network import weights
 from experiments.cli import main
-from experiments.tournament import Settings, dispatch, game_record
-from experiments.tournament.folder import claim_folder, read_plan
+from experiments.tournament import Settings, game_record
+from experiments.tournament.playing import dispatch
 from experiments.tournament.run import make_plan
+from experiments.tournament.storage.folder import claim_folder, read_plan
 from tests.experiments.tournament.runs import SHORT, contents, rows, run
 
 VERSION_1 = Path(__file__).with_name("version_1")

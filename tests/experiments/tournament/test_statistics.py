@@ -5,16 +5,16 @@ import pytest
 import scipy
 
 import kabooenv
-from experiments.intervals import World, coverage, rating_intervals, simulate, widths
-from experiments.tournament import tally as tally_module
-from experiments.tournament import wording
-from experiments.tournament.chunk import Chunk
-from experiments.tournament.entrant import Entrant, Kind
-from experiments.tournament.lineups import choose_lineups
-from experiments.tournament.luce import fit_ratings
-from experiments.tournament.plan import Plan
-from experiments.tournament.results import rate
-from experiments.tournament.tally import Tally
+from experiments.tools.intervals import World, coverage, rating_intervals, simulate, widths
+from experiments.tournament.output import phrases
+from experiments.tournament.playing.chunk import Chunk
+from experiments.tournament.scheduling.entrant import Entrant, Kind
+from experiments.tournament.scheduling.lineups import choose_lineups
+from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.statistics import tally as tally_module
+from experiments.tournament.statistics.luce import fit_ratings
+from experiments.tournament.statistics.results import rate
+from experiments.tournament.statistics.tally import Tally
 
 DUEL = np.array([[0, 1], [1, 0]])
 
@@ -90,7 +90,7 @@ def test_bots_are_equal_if_the_seat_decides_and_the_results_say_so():
 
     assert [standing.win_rate.value for standing in results.standings] == [0.5, 0.5]
     assert [seat.value for seat in results.win_rate_by_seat] == [1, 0]
-    assert wording.verdicts(results)[0].startswith("a and b cannot be told apart")
+    assert phrases.verdicts(results)[0].startswith("a and b cannot be told apart")
 
 
 def test_a_hopeless_bot_widens_no_interval_if_another_is_the_anchor():
@@ -99,19 +99,19 @@ def test_a_hopeless_bot_widens_no_interval_if_another_is_the_anchor():
 
     floating, anchored = (results_of("abz", 2, 300, wins, anchor) for anchor in (None, "b"))
     assert anchored.standings[0].rating.width < floating.standings[0].rating.width / 2
-    assert "The doubt about z" in wording.verdicts(floating)[-1]
-    assert len(wording.verdicts(anchored)) == 1
+    assert "The doubt about z" in phrases.verdicts(floating)[-1]
+    assert len(phrases.verdicts(anchored)) == 1
 
 
 def test_rounding_never_makes_a_rate_certain():
-    shown = [wording.percent(rate) for rate in (0, 0.0001, 0.5, 0.9999, 1)]
+    shown = [phrases.percent(rate) for rate in (0, 0.0001, 0.5, 0.9999, 1)]
     assert shown == ["0.0%", "<0.1%", "50.0%", ">99.9%", "100.0%"]
 
 
 def test_one_deal_tells_nothing_apart():
     results = results_of("ab", 2, 1, lambda _, bots: bots == "a")
     assert not results.pairs["a", "b"].told_apart
-    assert "only rough" in wording.verdicts(results)[-1]
+    assert "only rough" in phrases.verdicts(results)[-1]
 
 
 def test_more_seats_at_a_table_are_no_advantage():

@@ -5,14 +5,14 @@ import numpy as np
 import psutil
 import pytest
 
-from cardtable.states import States
+from cardtable.core.state_array import StateArray
 from experiments.tournament import Settings, game_record
-from experiments.tournament.entrant import Entrant, Kind
-from experiments.tournament.faults import Cause
-from experiments.tournament.lineups import choose_lineups
-from experiments.tournament.plan import Plan
-from experiments.tournament.referee import Referee
+from experiments.tournament.playing.faults import Cause
+from experiments.tournament.playing.referee import Referee
 from experiments.tournament.run import make_plan
+from experiments.tournament.scheduling.entrant import Entrant, Kind
+from experiments.tournament.scheduling.lineups import choose_lineups
+from experiments.tournament.scheduling.plan import Plan
 from tests.experiments.tournament.runs import SHORT, rows, run, user
 
 RANDOM = Entrant("random", Kind.BUILT_IN, "random")
@@ -111,7 +111,7 @@ def test_the_process_of_a_bot_holds_no_true_game_and_no_seed(notes):
     with referee("spy", SHORT.replace(max_turns=1)) as playing:
         playing.play(range(1))
     seed = playing.plan.deal_seed(0)
-    deal = States.dealt(SHORT, seed).games
+    deal = StateArray.dealt(SHORT, seed).games
     assert seed.tobytes() in deal.tobytes()
 
     seen = [bytes.fromhex(line) for line in notes.read_text().split()]

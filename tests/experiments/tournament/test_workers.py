@@ -14,9 +14,10 @@ import distributed
 import psutil
 import pytest
 
-from experiments.tournament import Settings, cluster
-from experiments.tournament.dispatch import play_deals
-from experiments.tournament.pools import Pool
+from experiments.tournament import Settings
+from experiments.tournament.playing import cluster
+from experiments.tournament.playing.dispatch import play_deals
+from experiments.tournament.playing.pools import WorkerPool
 from experiments.tournament.run import make_plan
 from tests.experiments.tournament.runs import SHORT, run, user
 
@@ -142,7 +143,7 @@ def test_an_address_with_no_scheduler_is_refused(tmp_path, monkeypatch):
 
 
 def test_workers_that_always_die_end_the_run():
-    class Doomed(Pool):
+    class Doomed(WorkerPool):
         losses = (BrokenExecutor,)
 
         def submit(self, *_):

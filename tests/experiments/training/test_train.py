@@ -12,8 +12,8 @@ import kabooenv
 from agents.match import win_rate
 from agents.network import weights
 from experiments.cli import main
-from experiments.exploit import Exploit, exploit
-from experiments.training.arena import Arena
+from experiments.training.env import TrainingEnv
+from experiments.training.exploit import Exploit, exploit
 from experiments.training.run import train
 from experiments.training.settings import Training
 
@@ -71,13 +71,15 @@ def test_a_teacher_gives_a_head_start(tmp_path):
 
 
 def test_shaping_changes_a_games_rewards_by_a_constant():
-    def arena(shaping):
-        made = Arena(RULES, (2, 3), 8, lambda rules: [agents.load("heuristic", rules)], shaping)
+    def env(shaping):
+        made = TrainingEnv(
+            RULES, (2, 3), 8, lambda rules: [agents.load("heuristic", rules)], shaping
+        )
         made.seed(0)
         made.reset()
         return made
 
-    plain, shaped = arena(False), arena(True)
+    plain, shaped = env(False), env(True)
     at_the_deal, extra, ended = shaped._potentials, np.zeros(8), np.zeros(8, bool)
     while not ended.all():
         actions = plain.action_masks().argmax(axis=1)

@@ -1,0 +1,60 @@
+"""How a network chooses. It reads the observation and the action mask, and nothing else."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from agents.forced_moves import UNDECIDED, only_action
+from agents.network.features import CHOICES
+from agents.network.layers import forward
+from cardtable.compiler import Array, Record, compiled, scratch
+from cardtable.core.rng import uniform
+from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
+
+
+@compiled
+def look(
+    state: Record, setup: Record, engine: Any, encoder: Any, observation: Array, mask: Array
+) -> None:
+    """Writes, over zeros, what the player who is asked observes, and its sensible actions."""
+    engine.observe(state, setup, state.asked, False, observation)
+    engine.mark_legal(state, setup, mask)
+    encoder.prune(observation, setup, mask)
+
+
+@compiled
+def choose(
+    state: Record,
+    setup: Record,
+    rng: Record,
+    engine: Any,
+    encoder: Any,
+    weights: Array,
+    temperature: float,
+) -> int:
+    """With no weights, it answers only the questions that have one sensible answer."""
+    observation = scratch(MAX_OBSERVATION, np.int8)
+    mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
+    look(state, setup, engine, encoder, observation, mask)
+    action = only_action(mask)
+    if action != UNDECIDED or len(weights) == 0:
+        return action
+    features, logits = scratch(1, encoder.FEATURES)[0], scratch(CHOICES, np.float32)
+    encoder.encode(observation, setup, mask, features)
+    forward(weights[0], features, logits)
+    return features.actions[pick(rng, logits, features.allowed, temperature)] + 0
+
+
+@compiled
+def pick(rng: Record, logits: Array, allowed: Array, temperature: float) -> int:
+    """The best choice at a temperature of 0; else a draw from the softmax, by Gumbel noise."""
+    best, best_logit = 0, -math.inf
+    for choice in range(CHOICES):
+        if allowed[choice]:
+            logit = logits[choice] + 0.0
+            if temperature > 0:
+                logit -= temperature * math.log(-math.log(uniform(rng) + 1e-12))
+            if logit > best_logit or not allowed[best]:
+                best, best_logit = choice, logit
+    return best

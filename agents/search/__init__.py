@@ -1,0 +1,1 @@
+"""The search: rollouts over sampled worlds, cut short by a value network."""

@@ -1,0 +1,63 @@
+"""Each seat's chance of winning at the start of a turn, so that the search can cut rollouts short.
+
+A game's search model gives the features of each seat. One small layer scores them, and a softmax
+over the seats makes the chances. The features read hidden cards, so use sampled worlds.
+"""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from agents.arithmetic import power
+from agents.description import Search, describe
+from agents.network.layers import dense, logit
+from agents.network.weights import read_tensors
+from cardtable.compiler import Array, Record, compiled, record, scratch
+from cardtable.core.game import Rules
+from cardtable.core.players import MAX_PLAYERS
+
+FORMAT, VERSION = "cardtable-outlook", 1
+VALUE_FEATURES, HIDDEN = 32, 32
+
+VALUE_NETWORK = record(
+    hidden=(np.float32, (VALUE_FEATURES + 1, HIDDEN)), score=(np.float32, (HIDDEN + 1, 1))
+)
+
+
+def value_network_path(rules: Rules) -> Path:
+    return describe(rules.game).newest(Search).value_network
+
+
+def load_value_network(rules: Rules) -> Array:
+    """That of the game's newest search."""
+    return read_value_network(value_network_path(rules), rules)
+
+
+@functools.lru_cache(maxsize=16)
+def read_value_network(path: Path, rules: Rules) -> Array:
+    """The file holds weights for two players, and for more; see `experiments.tools.fit_value`."""
+    tensors, _ = read_tensors(path, FORMAT, VERSION, rules)
+    value_net = np.zeros(1, VALUE_NETWORK)
+    for name, both in tensors.items():
+        value_net[name][0] = both[int(rules.num_players > 2)]
+    return value_net
+
+
+@compiled
+def win_chance(
+    state: Record, setup: Record, search_model: Any, value_net: Record, seat: int
+) -> float:
+    scores, best = scratch(MAX_PLAYERS, np.float64), -np.inf
+    for other in range(setup.players):
+        features, hidden = scratch(VALUE_FEATURES, np.float32), scratch(HIDDEN, np.float32)
+        search_model.value_features(state, setup, other, features)
+        dense(value_net.hidden, features, 1.0, hidden)
+        scores[other] = logit(value_net.score, hidden)
+        best = max(best, scores[other])
+    total = 0.0
+    for other in range(setup.players):
+        scores[other] = 1 / power(1 + (best - scores[other]) / 64, 64)  # nearly an exponential
+        total += scores[other]
+    return scores[seat] / total

@@ -1,1 +1,0 @@
-"""Drawing. A game lists shapes; Pillow, or a web page, then paints them."""

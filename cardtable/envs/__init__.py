@@ -1,0 +1,1 @@
+"""The ways to play a game from Python, each a thin layer on a `StateArray`."""

@@ -1,0 +1,302 @@
+"""The PettingZoo environment of any game."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from gymnasium import logger, spaces
+from pettingzoo import AECEnv
+
+from cardtable.compiler import Array
+from cardtable.core.actions import ILLEGAL_ACTION, check_action, refusal
+from cardtable.core.game import GameSpec, Outcome, Rules
+from cardtable.core.options import OneOf
+from cardtable.core.rng import check_seed, fold_in
+from cardtable.core.state_array import StateArray
+from cardtable.core.text import shown
+from cardtable.envs.seat import Seat
+from cardtable.envs.spaces import ActionSpace
+from cardtable.records import GameRecord, check_names
+from cardtable.render.english import encodable
+from cardtable.render.screen import as_picture, as_text
+from cardtable.render.story import Narrator
+
+_NEXT_GAME = 2**63  # the key by which one game's seed leads to the next
+_STEPS_TOLD = 8  # by a rendering as text
+_ALL_RETIRED = "the game is over: call reset() to deal another"
+
+
+class CardEnv(AECEnv):
+    """One game, one question at a time. Each game's `raw_env` is a subclass.
+
+    `render_view` says whose knowledge `render` shows: that of the player who is `"asked"`, of one
+    agent such as `"player_0"`, or of the `"referee"`, who sees every card.
+    """
+
+    game: ClassVar[GameSpec]
+    metadata: dict[str, Any] = {  # noqa: RUF012
+        "render_modes": ["ansi", "human", "rgb_array"],
+        "render_fps": 1,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        *,
+        render_mode: str | None = None,
+        render_view: str = "asked",
+        illegal_action: str = "raise",
+        **options: Any,
+    ) -> None:
+        self.render_mode = OneOf(None, *self.metadata["render_modes"])("render_mode", render_mode)
+        self.illegal_action = ILLEGAL_ACTION("illegal_action", illegal_action)
+        self._adopt(self.game.rules(**options))
+        views = OneOf("asked", "referee", *self.possible_agents)
+        self.render_view = views("render_view", render_view)
+
+    def _adopt(self, rules: Rules) -> None:
+        self.rules: Any = rules
+        self.action_names = rules.action_names
+        self.layout = rules.layout
+        self.possible_agents = [f"player_{seat}" for seat in range(rules.num_players)]
+        self.agents: list[str] = []
+        self.outcome: Outcome | None = None
+        self._states: StateArray | None = None
+        self._last_seed: int | None = None
+        self.stacked_deck: tuple[str, ...] | None = None
+
+    @classmethod
+    def resume(cls, states: StateArray, seed: int) -> Self:
+        """An environment that takes over one game in progress. `reset()` goes on from `seed`."""
+        env = cls.__new__(cls)
+        env.render_mode, env.render_view, env.illegal_action = None, "asked", "raise"
+        env._adopt(states.rules)
+        env._begin(states, seed)
+        env.game_seed = None
+        return env
+
+    @cached_property
+    def action_spaces(self) -> dict[str, ActionSpace]:
+        return {agent: ActionSpace(len(self.action_names)) for agent in self.possible_agents}
+
+    @cached_property
+    def observation_spaces(self) -> dict[str, spaces.Dict]:
+        def space() -> spaces.Dict:
+            return spaces.Dict(
+                observation=spaces.Box(*self.layout.bounds(), dtype=np.int8),
+                observation_mask=spaces.Box(0, 1, (self.layout.size,), np.int8),
+                action_mask=spaces.Box(0, 1, (len(self.action_names),), np.int8),
+            )
+
+        return {agent: space() for agent in self.possible_agents}
+
+    @cached_property
+    def state_space(self) -> spaces.Box:
+        return spaces.Box(*self.layout.bounds(), dtype=np.int8)
+
+    def action_space(self, agent: str) -> ActionSpace:
+        return self.action_spaces[agent]
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deals a game. `options={"deck": [...]}` stacks the deck; other keys mean nothing."""
+        if seed is None and self._last_seed is not None:
+            seed = int(fold_in(self._last_seed, _NEXT_GAME))
+        seed = check_seed(seed)
+        if not isinstance(options, dict | None):
+            raise ValueError(f"options must be a dict or None, not {shown(options)}")
+        deck = (options or {}).get("deck")
+        self._begin(StateArray.dealt(self.rules, seed, deck), seed)
+        self.stacked_deck = None if deck is None else tuple(map(str, deck))
+        if self.render_mode is not None:
+            self._watch()
+
+    def _begin(self, states: StateArray, seed: int) -> None:
+        self._states, self._last_seed = states, seed
+        # With `history`, these two make the game again. A sampled world has no seed.
+        self.game_seed: int | None = seed
+        self.stacked_deck = None
+        self.history: list[int] = []
+        self._trail: tuple[StateArray, ...] = ()  # the last few positions, kept only to render them
+        self.agents = agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(agents, 0.0)
+        self.terminations = dict.fromkeys(agents, False)
+        self.truncations = dict.fromkeys(agents, False)
+        self.infos = {agent: {"illegal_actions": 0} for agent in agents}
+        self._skip_agent_selection = None
+        self._paid = False
+        self._earned = np.zeros(len(agents))
+        self._shown = np.empty(2 * self.layout.size + len(self.action_names), np.int8)
+        self._play(states, -1)
+        self._check_end(states)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        self._started()
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            self._started()
+            raise RuntimeError(_ALL_RETIRED)
+        agent = self.agent_selection
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent].copy(),
+        )
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        states = self._started()
+        if agent != self._asked:
+            return states.observe(self._seat_of(agent))
+        packed, size = self._shown.copy(), self.layout.size
+        return {
+            "observation": packed[:size],
+            "observation_mask": packed[size : 2 * size],
+            "action_mask": packed[2 * size :],
+        }
+
+    def step(self, action: Any) -> None:
+        states = self._started()
+        if self.outcome is not None:
+            self._retire(action)
+            return
+        agent, mask_at = self._asked, 2 * self.layout.size
+        action = check_action(self.rules, action)
+        if not self._shown[mask_at + action]:
+            action = self._instead_of(agent, action, self._shown[mask_at:])
+        self.history.append(action)
+        self._cumulative_rewards[agent] = 0.0
+        if self._play(states, action):
+            self.rewards = dict(zip(self.agents, self._earned.tolist(), strict=True))
+            self._paid = True
+            self._accumulate_rewards()
+            self._check_end(states)
+        elif self._paid:
+            self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
+        if self.render_mode is not None:
+            self._watch()
+
+    def _play(self, states: StateArray, action: int) -> bool:
+        scored: bool
+        seat, scored = self.game.kernels.step_one(
+            states.games, self.rules.setup, action, self._earned, self._shown
+        )
+        self.agent_selection = self._asked = self.possible_agents[seat]
+        return scored
+
+    def _instead_of(self, agent: str, action: int, mask: Array) -> int:
+        if self.illegal_action == "raise":
+            raise ValueError(f"{agent}: {refusal(self.rules, action, mask)}")
+        self.infos[agent] = {"illegal_actions": self.infos[agent]["illegal_actions"] + 1}
+        return int(mask.argmax())
+
+    def _check_end(self, states: StateArray) -> None:
+        self.outcome = self.game.outcome(states.games[0], self.rules.num_players)
+        if self.outcome is not None:
+            self.terminations = dict.fromkeys(self.agents, True)
+
+    def _retire(self, action: Any) -> None:
+        if not self.agents:
+            raise RuntimeError(_ALL_RETIRED)
+        if action is not None:
+            raise ValueError(f"the game is over, so the only action is None, not {shown(action)}")
+        # PettingZoo changes these in place, and the caller may have kept them.
+        self._own_containers()
+        self._was_dead_step(None)
+
+    def _own_containers(self) -> None:
+        self.agents = list(self.agents)
+        self.rewards, self._cumulative_rewards = {**self.rewards}, {**self._cumulative_rewards}
+        self.terminations, self.truncations = {**self.terminations}, {**self.truncations}
+        self.infos = {agent: info.copy() for agent, info in self.infos.items()}
+
+    def full_observation(self, agent: str) -> Array:
+        """The observation with nothing hidden, for critics."""
+        observation: Array = self._started().observations(self._seat_of(agent), reveal=True)[0]
+        return observation
+
+    def state(self) -> Array:
+        return self.full_observation(self.possible_agents[0])
+
+    @property
+    def states(self) -> StateArray:
+        """The true game, hidden cards and all, for narrators and tools. A player gets `seat`."""
+        return self._started()
+
+    def seat(self, agent: str) -> Seat:
+        """A snapshot of all that this player may have."""
+        return Seat(self._started().copy(), self._seat_of(agent))
+
+    def reveal(self) -> Any:
+        """The view of `player_0` with every card face up, and the draw pile."""
+        return self._started().view(0, reveal=True)
+
+    def clone(self) -> Self:
+        """A copy of the game as it stands. Its spaces are new, so they are not seeded."""
+        twin = copy.copy(self)
+        for space in ("action_spaces", "observation_spaces", "state_space"):
+            twin.__dict__.pop(space, None)
+        twin.possible_agents = list(self.possible_agents)
+        if self._states is not None:
+            twin._states, twin.history = self._states.copy(), list(self.history)
+            twin._shown, twin._earned = self._shown.copy(), self._earned.copy()
+            twin._own_containers()
+        return twin
+
+    def record(self, players: Sequence[str] | None = None) -> GameRecord:
+        """The game so far, to save or to replay. `players` gives each seat a name."""
+        self._started()
+        if self.game_seed is None:
+            raise ValueError("a sampled world has no record, since no seed deals it")
+        actions = tuple(self.action_names[action] for action in self.history)
+        names = None if players is None else check_names(players, self.rules)
+        return GameRecord(self.rules, self.game_seed, actions, self.stacked_deck, names)
+
+    def render(self) -> Any:
+        """The table, what just happened and the question, as `render_view` knows them."""
+        if self.render_mode is None:
+            logger.warn("render() does nothing, since the environment has no render_mode")
+            return None
+        trail = self._trail or (self._started(),)
+        viewer = self._asked if self.render_view == "asked" else self.render_view
+        narrator = Narrator(self.rules, None if viewer == "referee" else self._seat_of(viewer))
+        *earlier, now = narrator.follow_all(trail)
+        if self.render_mode == "rgb_array":
+            from cardtable.render.raster import paint  # imports Pillow
+
+            return np.array(paint(as_picture(now)))
+        text = as_text(
+            now.scene, [*(news for then in earlier for news in then.news), *now.sentences]
+        )
+        if self.render_mode == "ansi":
+            return text
+        print(encodable(text), end="\n\n")
+        return None
+
+    def _watch(self) -> None:
+        self._trail = (*self._trail[-_STEPS_TOLD:], self._started().copy())
+        if self.render_mode == "human":
+            self.render()
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _started(self) -> StateArray:
+        if self._states is None:
+            raise RuntimeError("no game has been dealt: call reset() first")
+        return self._states
+
+    def _seat_of(self, agent: str) -> int:
+        if agent not in self.possible_agents:
+            raise ValueError(f"there is no agent {agent!r}; there are {self.possible_agents}")
+        return self.possible_agents.index(agent)

@@ -1,0 +1,43 @@
+"""A game with its environments, and how one is registered."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pettingzoo
+
+from cardtable.core import registry
+from cardtable.core.game import GameSpec
+from cardtable.envs.aec import CardEnv
+from cardtable.envs.batch import Batch
+from cardtable.render import plain
+from cardtable.render.screen import Rendering
+
+
+@dataclass(frozen=True, eq=False)
+class Game(GameSpec):
+    env: type[CardEnv]
+    rendering: Rendering = plain
+
+    def make_env(self, **options: Any) -> CardEnv:
+        """A PettingZoo environment. Takes any option of the rules, and those of `CardEnv`."""
+        return self.env(**options)
+
+    def make_batch(
+        self,
+        size: int,
+        seed: int | None = None,
+        threads: int = 1,
+        illegal_action: str = "raise",
+        **options: Any,
+    ) -> Batch:
+        """`size` games, dealt and ready to step. Takes the rules' options too."""
+        return Batch(self.rules(**options), size, seed, threads, illegal_action)
+
+
+def register(game: Game) -> Game:
+    """Makes a game known to its own classes, to `find` and to PettingZoo."""
+    registry.add(game)
+    game.env.game = game
+    game.env.metadata = {**game.env.metadata, "name": game.id.replace("-", "_")}
+    pettingzoo.register("aec", f"cardtable/{game.id}", game.env)
+    return game

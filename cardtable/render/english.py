@@ -1,0 +1,72 @@
+"""Small pieces of English and of plain-text layout that the words of every game need."""
+
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from cardtable.core.text import printable
+
+NAME_LENGTH = 28
+SEAT_LETTERS = "ABCDEFGH"
+
+
+class Choice(NamedTuple):
+    """A legal action, for a person."""
+
+    words: str
+    key: str | None = None  # what to type for it; with None, it gets a number
+
+
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    *first, last = list(items) or [""]
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shown_name(name: str) -> str:
+    """A name from a user, harmless and short enough for a sentence."""
+    text = printable(name)
+    return text if len(text) <= NAME_LENGTH else text[: NAME_LENGTH - 1] + "…"
+
+
+def shown_names(names: Sequence[str]) -> tuple[str, ...]:
+    """Names by seat. Those that would look alike get their seat's letter."""
+    shown = [shown_name(name) for name in names]
+    return tuple(
+        f"{name} {SEAT_LETTERS[seat]}" if shown.count(name) > 1 else name
+        for seat, name in enumerate(shown)
+    )
+
+
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Rows of equally many cells, as lines in which the cells are aligned."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+    def line(row: Sequence[str]) -> str:
+        cells = zip(row, widths, strict=True)
+        return "  ".join(cell + " " * (width - _width(cell)) for cell, width in cells if width)
+
+    return [line(row).rstrip() for row in rows]
+
+
+def encodable(text: str) -> str:
+    """`text` for standard output, whose encoding may lack the suits or the letters of a name."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    try:
+        text.encode(encoding)
+    except UnicodeEncodeError:
+        return text.translate(_PLAINER).encode(encoding, "replace").decode(encoding)
+    return text
+
+
+_PLAINER = str.maketrans("♠♥♦♣█░·→…", "SHDC#-.>~")
+
+
+def _width(text: str) -> int:
+    """In the cells of a terminal."""
+    spacing = (char for char in text if not unicodedata.combining(char))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)

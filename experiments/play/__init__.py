@@ -1,0 +1,5 @@
+"""Games in the terminal."""
+
+from experiments.play.session import play
+
+__all__ = ["play"]

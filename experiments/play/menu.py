@@ -1,0 +1,46 @@
+"""The legal actions as a person picks among them."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from cardtable.render.english import columns
+from cardtable.render.screen import Scene
+
+_KEYS_IN_A_ROW = 6
+
+
+class Menu:
+    def __init__(self, scene: Scene, legal: Sequence[int]) -> None:
+        rules, numbers = scene.rules, count(1)
+        self._actions: dict[str, int] = {}  # by what is typed, in lower case
+        self._entries: dict[int, tuple[str, str]] = {}
+        for action in legal:
+            words, key = rules.game.rendering.choice(scene, rules.action_names[action])
+            key = key or str(next(numbers))
+            self._actions[key.lower()] = action
+            self._entries[action] = key, words
+
+    def lines(self) -> list[str]:
+        """A line for each choice. Those that read alike share one."""
+        alike: dict[str, list[str]] = {}
+        for key, words in self._entries.values():
+            alike.setdefault(words, []).append(key)
+        return columns(
+            [
+                ("  " + " ".join(keys[at : at + _KEYS_IN_A_ROW]), words)
+                for words, keys in alike.items()
+                for at in range(0, len(keys), _KEYS_IN_A_ROW)
+            ]
+        )
+
+    def entry(self, action: int) -> str:
+        return "{}, to {}".format(*self._entries[action])
+
+    def read(self, typed: str, commands: Sequence[str]) -> int | str | None:
+        """The action or the command that was meant, if any. A word may be cut short."""
+        typed = "".join(typed.lower().split())
+        meanings: dict[str, int | str] = {**{word: word for word in commands}, **self._actions}
+        if typed in meanings:
+            return meanings[typed]
+        words = [word for word in meanings if typed and word.isalpha() and word.startswith(typed)]
+        return meanings[words[0]] if len(words) == 1 else None

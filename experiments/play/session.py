@@ -1,0 +1,193 @@
+"""A person plays against bots, in the terminal."""
+
+import itertools
+import re
+import shlex
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from rich.text import Text
+
+import agents
+from cardtable.core.files import PathLike
+from cardtable.core.game import Rules
+from cardtable.core.options import IntRange
+from cardtable.core.rng import check_seed, fold_in
+from cardtable.core.text import printable
+from cardtable.records import MAX_NAME, GameRecord
+from cardtable.render.english import encodable, shown_name
+from cardtable.render.screen import Scene, asking, heading
+from cardtable.render.story import Narrator
+from experiments.play.menu import Menu
+from experiments.terminal import console
+
+HINT_BOT = "search"
+_COMMANDS = ("hint", "rules", "quit")
+_ALIASES = {"help": "rules", "?": "rules", "exit": "quit"}
+_PROSE_WIDTH = 88
+_STYLES = {r"\w+[♥♦]": "bold red", r"\w+[♠♣]": "bold", "█+": "green", r"^>": "bold yellow"}
+
+
+def play(
+    rules: Rules,
+    bots: Sequence[Any] = ("heuristic",),
+    seat: int = 0,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    read: Callable[[str], str] = input,
+) -> GameRecord:
+    """Plays until the end, `quit` or the end of input. However it stops, `out` has the record.
+
+    `bots` are what `agents.load` takes: one for all the other seats, or one for each.
+    """
+    seat, seed = IntRange(0, rules.num_players - 1)("seat", seat), check_seed(seed)
+    session = _Session(rules, _seat_bots(rules, bots, seat, seed), seat, seed, out, read)
+    session.save()  # a path that cannot be written should fail now, not after the game
+    try:
+        session.run()
+    finally:
+        record = session.save()
+        where = printable(shlex.quote(str(session.out)))
+        session.say(["", f"The game is saved. To see it again: cardtable replay {where}"])
+    return record
+
+
+def _seat_bots(rules: Rules, bots: Sequence[Any], seat: int, seed: int) -> dict[int, agents.Bot]:
+    others = [other for other in range(rules.num_players) if other != seat]
+    if len(bots) not in (1, len(others)):
+        raise ValueError(
+            f"{len(bots)} bots do not fit a game of {rules.num_players} players, one of them you: "
+            f"give one bot for all the other seats, or one for each"
+        )
+    return {
+        other: agents.load(bot, rules, int(fold_in(seed, rules.num_players + other)))
+        for other, bot in zip(others, itertools.cycle(bots))
+    }
+
+
+def _new_path(rules: Rules) -> Path:
+    paths = (Path("runs", f"{rules.game.short_id}-{number}.json") for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())
+
+
+class _Session:
+    def __init__(
+        self,
+        rules: Rules,
+        bots: dict[int, agents.Bot],
+        seat: int,
+        seed: int,
+        out: PathLike | None,
+        read: Callable[[str], str],
+    ) -> None:
+        self.rules, self.bots, self.read = rules, bots, read
+        self.out = _new_path(rules) if out is None else out
+        self.console, self.rendering = console(), rules.game.rendering
+        self.names = [
+            Path(bots[at].name).name[-MAX_NAME:] if at in bots else "person"
+            for at in range(rules.num_players)
+        ]
+        unversioned = [re.sub(r"-v\d+$", "", name) for name in self.names]
+        self.narrator = Narrator(rules, seat, unversioned, addressed=True)
+        self.env = rules.game.env(**rules.options())
+        self.env.reset(seed=seed)
+
+    def run(self) -> None:
+        self._teach()
+        scene = self._tell()
+        while self.env.outcome is None:
+            seat = self.env.seat(self.env.agent_selection)
+            legal, action = seat.legal_actions, None
+            if seat.index in self.bots:
+                action = self.bots[seat.index].act(seat)
+            elif len(legal) == 1:
+                action = legal[0]
+            elif (action := self._ask(scene, Menu(scene, legal))) is None:
+                return
+            self.env.step(action)
+            scene = self._tell(forced=len(legal) == 1 and seat.index not in self.bots)
+        self._show(scene)
+
+    def save(self) -> GameRecord:
+        record = self.env.record(self.names)
+        record.save(self.out)
+        return record
+
+    def _ask(self, scene: Scene, menu: Menu) -> int | None:
+        """The person's action, or None if they leave."""
+        self.save()  # so that not even a closed terminal loses the game
+        self._show(scene)
+        self._offer(scene, menu)
+        while True:
+            try:
+                typed = self.read(f"Your choice (or {', '.join(_COMMANDS)}): ")
+            except EOFError:
+                typed = "quit"
+            except UnicodeDecodeError:
+                typed = ""
+            match menu.read(_ALIASES.get(typed.strip().lower(), typed), _COMMANDS):
+                case int(action):
+                    self.say([""])
+                    return action
+                case "quit":
+                    return None
+                case "hint":
+                    hint = self._adviser.act(self.env.seat(self.env.agent_selection))
+                    self.say([f"{HINT_BOT} would choose {menu.entry(hint)}."], "cyan")
+                case "rules":
+                    self._teach()
+                    self._show(scene)
+                    self._offer(scene, menu)
+                case _:
+                    mistake = f"'{shown_name(typed.strip())}' is not a choice. " * bool(
+                        typed.strip()
+                    )
+                    self.say([f"{mistake}Type what stands on the left:", *menu.lines()])
+
+    @cached_property
+    def _adviser(self) -> agents.Bot:
+        self.say(["Thinking. The very first hint on a machine is slow: it has to compile."], "dim")
+        return agents.load(HINT_BOT, self.rules)
+
+    def _tell(self, forced: bool = False) -> Scene:
+        moments = self.narrator.follow(self.env.states)
+        for moment in moments:
+            news = moment.news
+            if forced and moment is moments[0] and news[:1] == [moment.sentences[0]]:
+                news[0] += " (There was no other choice.)"
+            self._prose(news)
+            if moment is not moments[-1] and self.env.outcome is None:  # a round's showdown
+                self._show(moment.scene)
+                self.say([""])
+        return moments[-1].scene
+
+    def _teach(self) -> None:
+        self._title(f"How to play {self.rules.game.title}")
+        for paragraph in self.rendering.primer(self.rules):
+            self._prose([paragraph])
+            self.say([""])
+
+    def _show(self, scene: Scene) -> None:
+        self._title(heading(scene))
+        self.say(self.rendering.table(scene))
+
+    def _offer(self, scene: Scene, menu: Menu) -> None:
+        self.say(["", asking(scene)], "bold yellow")
+        self.say(menu.lines())
+
+    def _title(self, title: str) -> None:
+        self.say(["", f"== {title} ".ljust(min(_PROSE_WIDTH, self.console.width), "=")], "bold")
+
+    def _prose(self, paragraphs: Iterable[str]) -> None:
+        width = min(_PROSE_WIDTH, self.console.width)
+        self.say(line for text in paragraphs for line in textwrap.wrap(text, width))
+
+    def say(self, lines: Iterable[str], style: str = "") -> None:
+        for line in lines:
+            text = Text(encodable(line), style)
+            for pattern, colour in _STYLES.items():
+                text.highlight_regex(pattern, colour)
+            self.console.print(text, soft_wrap=True)

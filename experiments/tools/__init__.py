@@ -1,0 +1,1 @@
+"""What maintainers run, each by `python -m`: tuning, fitting, measuring, and the demo."""

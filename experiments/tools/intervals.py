@@ -1,0 +1,133 @@
+"""How good a tournament's intervals are. Run `python -m experiments.tools.intervals --help`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import click
+import numpy as np
+
+from cardtable.compiler import Array
+from cardtable.core.game import Rules
+from experiments.cli._options import plays_a_game
+from experiments.tournament.playing.dispatch import open_pool, play_deals
+from experiments.tournament.run import make_plan
+from experiments.tournament.scheduling.lineups import choose_lineups
+from experiments.tournament.settings import Settings
+from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap
+from experiments.tournament.statistics.luce import ELO, fit_ratings
+from experiments.tournament.statistics.tally import Tally
+
+_DECIDED_BY_THE_DEAL = 0.7
+
+
+class World(NamedTuple):
+    """Bots of known ratings. A deal brings luck to a "seat", or suits a "bot" in any seat."""
+
+    ratings: tuple[float, ...]
+    seats: int
+    deals: int
+    luck: str
+
+
+WORLDS = (
+    World((0, 50), seats=2, deals=200, luck="seat"),
+    World((0, 100, 300), seats=2, deals=200, luck="bot"),
+    World((0, 100, 300), seats=2, deals=10, luck="bot"),
+    World((0, 100, 300), seats=4, deals=100, luck="seat"),
+    World((0, 50, 100, 400), seats=4, deals=30, luck="bot"),
+    World((-800, 0, 100, 200), seats=2, deals=90, luck="seat"),
+)
+
+
+def simulate(world: World, seatings: Array, random: np.random.Generator) -> Array:
+    """Wins, as deals by seatings by seats.
+
+    The highest of strength plus Gumbel noise wins just as Luce's model says. Most games take their
+    noise from the deal, so the games of one deal are far from independent.
+    """
+    shape = (world.deals, *seatings.shape)
+    lucky = seatings if world.luck == "bot" else np.indices(seatings.shape)[1]
+    of_the_deal = random.gumbel(size=(world.deals, lucky.max() + 1))[:, lucky]
+    decided = random.random((*shape[:2], 1)) < _DECIDED_BY_THE_DEAL
+    noise = np.where(decided, of_the_deal, random.gumbel(size=shape))
+    form = np.array(world.ratings)[seatings] / ELO + noise
+    return (form == form.max(axis=2, keepdims=True)).astype(float)
+
+
+def rating_intervals(wins: Array, seatings: Array, seed: int, resamples: int = RESAMPLES) -> Array:
+    """Bots by (rating, low, high), as a tournament finds them."""
+    bootstrap = Bootstrap(len(wins), seed, resamples)
+    ratings = fit_ratings(seatings, bootstrap.wins(wins, seatings))
+    return np.array([bootstrap.estimate(samples) for samples in ratings.T])
+
+
+def coverage(world: World, trials: int, resamples: int = RESAMPLES) -> float:
+    """The share of intervals that hold the true rating."""
+    seatings = np.concatenate(choose_lineups(len(world.ratings), world.seats))
+    truth, random = np.subtract(world.ratings, np.mean(world.ratings)), np.random.default_rng(0)
+    covered = []
+    for trial in range(trials):
+        wins = simulate(world, seatings, random)
+        _, low, high = rating_intervals(wins, seatings, trial, resamples).T
+        covered.append((low <= truth) & (truth <= high))
+    return float(np.mean(covered))
+
+
+def widths(wins: Array, seatings: Array) -> tuple[float, float]:
+    """The mean width of the intervals, and what it would be if each game had a deal of its own.
+
+    For that, each seating's results are shuffled among the deals.
+    """
+    random = np.random.default_rng(0)
+    apart = np.stack([random.permutation(column) for column in wins.swapaxes(0, 1)], axis=1)
+    duplicate, independent = (
+        np.ptp(rating_intervals(sample, seatings, 0), axis=1).mean() for sample in (wins, apart)
+    )
+    return duplicate, independent
+
+
+def play(rules: Rules, bots: Sequence[str], deals: int, workers: int | None) -> Tally:
+    settings = Settings(rules, bots, deals, workers=workers)
+    tally = Tally(plan := make_plan(settings))
+    with open_pool(settings, plan) as pool:
+        for chunk in play_deals(plan, [range(deals)], pool):
+            tally.add(chunk)
+    return tally
+
+
+@click.group(help=__doc__, context_settings={"show_default": True})
+def main() -> None:
+    pass
+
+
+@main.command("coverage")
+@click.option("--trials", default=500, help="Simulated tournaments for each row.")
+@click.option("--resamples", default=RESAMPLES)
+def print_coverage(trials: int, resamples: int) -> None:
+    """How often the intervals hold a known rating."""
+    click.echo("| true ratings | seats | deals | a deal favours | covered |\n|---|--:|--:|---|--:|")
+    for world in WORLDS:
+        click.echo(
+            f"| {', '.join(map(str, world.ratings))} | {world.seats} | {world.deals} "
+            f"| a {world.luck} | {coverage(world, trials, resamples):.1%} |"
+        )
+
+
+@main.command("narrowing")
+@plays_a_game
+@click.argument("bots", nargs=-1)
+@click.option("--deals", default=2000)
+@click.option("--workers", type=int)
+def print_narrowing(rules: Rules, bots: tuple[str, ...], deals: int, workers: int | None) -> None:
+    """How much narrower duplicate deals make the intervals of real bots."""
+    tally = play(rules, bots, deals, workers)
+    duplicate, independent = widths(tally.wins, tally.plan.seatings)
+    click.echo(
+        f"{duplicate:.1f} Elo wide on duplicate deals, and {independent:.1f} on independent ones: "
+        f"{1 - duplicate / independent:.0%} narrower, "
+        f"which is worth {(independent / duplicate) ** 2:.2f} times the games."
+    )
+
+
+if __name__ == "__main__":
+    main()

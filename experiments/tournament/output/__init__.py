@@ -1,0 +1,1 @@
+"""Results as CSV files, as a page, and in a terminal."""

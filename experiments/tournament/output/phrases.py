@@ -1,0 +1,115 @@
+"""Results in words and as tables of text, for the terminal, the report and the leaderboard."""
+
+import itertools
+import shlex
+from collections.abc import Callable
+
+from cardtable.core.text import printable
+from experiments.tournament.output.csv_files import changed_options
+from experiments.tournament.playing.faults import Forfeit
+from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.statistics.bootstrap import Estimate
+from experiments.tournament.statistics.results import Results, Standing
+
+FEW_DEALS = 30
+NOTHING = "-"
+
+COLUMNS: dict[str, Callable[[Standing], str]] = {
+    "bot": lambda standing: standing.bot,
+    "rating": lambda standing: elo(standing.rating.value),
+    "rating, 95%": lambda standing: span(standing.rating, elo),
+    "win rate": lambda standing: percent(standing.win_rate.value),
+    "win rate, 95%": lambda standing: span(standing.win_rate, percent),
+    "games": lambda standing: f"{standing.games:,}",
+    "mean score": lambda standing: plus_minus(standing.mean_score),
+    "shared wins": lambda standing: f"{standing.shared_wins:,}",
+    "turn limits": lambda standing: f"{standing.turn_limits:,}",
+    "forfeits": lambda standing: f"{standing.forfeits:,}",
+    "a decision": lambda standing: duration(standing.seconds_per_decision),
+}
+
+
+def title(plan: Plan) -> str:
+    options = changed_options(plan.rules)
+    players = f"{options.pop('num_players')} players"
+    changes = (f"{name}={value}" for name, value in options.items())
+    return ", ".join([plan.rules.game.title, players, *changes])
+
+
+def size(plan: Plan) -> str:
+    deals = f"{plan.deals:,} deal{'s' * (plan.deals > 1)}"
+    return f"{deals} in {len(plan.seatings):,} seatings, {plan.games:,} games"
+
+
+def scale(results: Results) -> str:
+    zero = results.anchor or "the mean"
+    par = 1 / results.plan.rules.num_players
+    return f"Ratings are Elo, with {zero} at 0. Among equals, a seat wins {par:.1%}."
+
+
+def verdicts(results: Results) -> list[str]:
+    """Which bots cannot be told apart, and what else a reader of the intervals should know."""
+    names = [standing.bot for standing in results.standings]
+    said = []
+    for bot, other in itertools.combinations(names, 2):
+        pair = results.pairs[bot, other]
+        if not pair.told_apart:
+            lead = f"{elo(pair.rating_lead.value)} Elo (95%: {span(pair.rating_lead, elo)})"
+            said.append(f"{bot} and {other} cannot be told apart: the lead is {lead}.")
+    said = said or ["Every two bots can be told apart: no lead's 95% interval includes 0."]
+    narrowest = min(standing.rating.width for standing in results.standings)
+    if any(pair.rating_lead.width < narrowest / 2 for pair in results.pairs.values()):
+        vaguest = max(results.standings, key=lambda standing: standing.rating.width)
+        said.append(
+            f"The doubt about {vaguest.bot} moves the mean, and so widens every interval. "
+            "To avoid that, rate from another bot with --anchor."
+        )
+    if results.plan.deals < FEW_DEALS:
+        said.append(f"With fewer than {FEW_DEALS} deals, the intervals are only rough.")
+    return said
+
+
+def incident(plan: Plan, forfeit: Forfeit) -> str:
+    return (
+        f"{plan.names[forfeit.bot]} {forfeit.cause.told}, and forfeited game {forfeit.game} "
+        f"(seed {plan.deal_seed(forfeit.game)}, seat {forfeit.seat})"
+    )
+
+
+def traceback(forfeit: Forfeit) -> str:
+    return "\n".join(map(printable, forfeit.traceback.split("\n")))
+
+
+def record_command(results: Results, forfeit: Forfeit) -> str:
+    folder = shlex.quote(printable(str(results.folder)))
+    return f"cardtable record {folder} --game {forfeit.game} --out game-{forfeit.game}.json"
+
+
+def span(estimate: Estimate, shown: Callable[[float], str]) -> str:
+    return f"{shown(estimate.low)} to {shown(estimate.high)}"
+
+
+def elo(rating: float) -> str:
+    return f"{rating:z.0f}"
+
+
+def percent(rate: float) -> str:
+    """Only never is 0.0%, and only always is 100.0%."""
+    if 0 < rate < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= rate < 1 else f"{rate:.1%}"
+
+
+def plus_minus(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return NOTHING
+    return f"{estimate.value:z.1f} ± {estimate.width / 2:.1f}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return NOTHING
+    for unit, length in (("ns", 1e-9), ("µs", 1e-6), ("ms", 1e-3)):
+        if seconds < 999.5 * length:
+            return f"{seconds / length:.3g} {unit}"
+    return f"{seconds:,.2f} s"

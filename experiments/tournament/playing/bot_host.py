@@ -1,0 +1,138 @@
+"""The process in which a user's bot lives. It never holds a true game, or the seed of a deal.
+
+It reads pickled calls of `Host` methods from standard input, and writes a reply to each.
+"""
+
+import faulthandler
+import os
+import pickle
+import random
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from agents.user_bot import Actor, UserBot, import_bot
+from cardtable.core.actions import check_action, refusal
+from cardtable.core.game import Rules
+from cardtable.core.state_array import StateArray
+from cardtable.envs.seat import Seat
+from experiments.tournament.playing.clock import Clock, Overrun
+from experiments.tournament.playing.faults import Cause, ForfeitError
+from experiments.tournament.scheduling.entrant import Entrant
+
+IMPORT_SECONDS = 300.0
+
+
+class Host:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._actors: dict[int, Actor] = {}
+
+    def load(self, entrant: Entrant, rules: Rules) -> tuple[str | None, dict[str, bytes]]:
+        """Imports the bot. Returns the folder and the contents of its source files."""
+        _seed_generators(0)
+        known = set(sys.modules)
+        try:
+            with self._clock.running(IMPORT_SECONDS):
+                bot = pickle.loads(entrant.pickled) if entrant.pickled else import_bot(entrant.spec)
+        except ValueError:
+            raise
+        except BaseException as error:
+            raise ValueError(f"bot {entrant.name!r} could not be loaded: {error!r}") from None
+        self._bot = UserBot(entrant.name, rules, 0, bot)
+        module = getattr(bot, "__module__", "") if entrant.pickled else entrant.spec.split(":")[0]
+        return _sources(module, set(sys.modules) - known)
+
+    def act(
+        self, world: bytes, index: int, new_seed: int | None, limit: float
+    ) -> tuple[int, float]:
+        """An action, and the seconds it took. `new_seed` comes with the first call of a game."""
+        rules = self._bot.rules
+        if new_seed is not None:
+            self._actors.clear()
+            _seed_generators(new_seed)
+        if index not in self._actors:
+            self._actors[index] = self._call(limit, self._bot.new_actor)
+        seat = Seat(
+            StateArray(rules, np.frombuffer(bytearray(world), rules.game.engine.STATE)), index
+        )
+        mask = seat.world().action_masks()[0]
+        answer = self._call(limit, self._actors[index], seat)
+        try:
+            action = check_action(rules, answer)
+            if not mask[action]:
+                raise ValueError(refusal(rules, action, mask))
+        except Exception as error:  # the answer's own repr may raise
+            raise ForfeitError(Cause.ILLEGAL_ACTION, str(error)) from None
+        return action, self._clock.seconds
+
+    def _call(self, limit: float, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            with self._clock.running(limit):
+                return function(*arguments)
+        except BaseException as error:
+            cause = Cause.TIMEOUT if isinstance(error, Overrun) else Cause.ERROR
+            raise ForfeitError(cause, _traceback(error)) from None
+
+
+def serve() -> None:
+    # The bot gets an empty standard input, and what it prints goes to standard error.
+    calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    if hasattr(os, "register_at_fork"):  # the pipe must close when this process ends
+        os.register_at_fork(after_in_child=replies.close)
+    faulthandler.enable(replies)
+    host = Host(Clock(replies))
+    try:
+        while True:
+            method, *arguments = pickle.load(calls)
+            try:
+                reply = getattr(host, method)(*arguments)
+            except ForfeitError as forfeit:
+                reply = forfeit
+            except ValueError as error:
+                reply = ValueError(str(error))  # a subclass may be the bot's own
+            replies.write(pickle.dumps(reply))
+            replies.flush()
+    except (EOFError, BrokenPipeError):
+        os._exit(0)  # without waiting for threads that the bot has left
+
+
+def _seed_generators(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    if "torch" in sys.modules:
+        sys.modules["torch"].default_generator.manual_seed(seed)
+
+
+def _sources(module: str, imported: set[str]) -> tuple[str | None, dict[str, bytes]]:
+    """The files of `module`, and of the modules that it imported from the same folder."""
+    folders = {name: folder for name in imported if (folder := _folder(name))}
+    if module not in folders:
+        return None, {}
+    folder = folders[module]
+    own = [name for name in folders if folders[name] == folder]
+    if folder.name in ("site-packages", "dist-packages"):  # its neighbours there are libraries
+        own = [name for name in own if name.partition(".")[0] == module.partition(".")[0]]
+    paths = (Path(str(sys.modules[name].__file__)) for name in own)
+    return str(folder), {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _folder(module: str) -> Path | None:
+    """The entry of `sys.path` in which a module was found."""
+    path = Path(getattr(sys.modules[module], "__dict__", {}).get("__file__") or "")
+    depth = module.count(".") + (path.stem == "__init__")
+    return path.parents[depth] if path.is_file() and depth < len(path.parents) else None
+
+
+def _traceback(error: BaseException) -> str:
+    """Without the frames of this package, which say nothing about the bot."""
+    told = traceback.TracebackException.from_exception(error)
+    here = Path(__file__).parent
+    told.stack[:] = [frame for frame in told.stack if Path(frame.filename).parent != here]
+    return "".join(told.format()).replace(f"{Overrun.__module__}.", "")

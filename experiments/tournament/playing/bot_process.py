@@ -1,0 +1,113 @@
+"""A user's bot in a process of its own, where it can hang or crash at no cost to the others."""
+
+import contextlib
+import os
+import pickle
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, Self
+
+from cardtable.core.game import Rules
+from cardtable.core.state_array import StateArray
+from experiments.tournament.playing.faults import Cause, ForfeitError, LostWorkerError
+from experiments.tournament.scheduling.entrant import Entrant, digest
+
+_SERVE = (
+    "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "
+    "from experiments.tournament.playing.bot_host import serve; serve()"
+)
+_KILLED = (-9, -15)  # SIGKILL and SIGTERM, as a return code
+_NOT_THE_BOTS = re.compile(
+    r'^(.*bot_host\.py.*|  File "<string>", line 1 .*|Extension modules.*)\n', re.M
+)
+
+
+class BotProcess:
+    """The referee's end of `bot_host`. The process starts when needed, and again after a crash."""
+
+    def __init__(self, entrant: Entrant, rules: Rules) -> None:
+        self._entrant, self._rules = entrant, rules
+        self._process: subprocess.Popen[bytes] | None = None
+        self._cleanup = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def start(self) -> tuple[str | None, dict[str, bytes]]:
+        """Imports the bot. Returns the folder and the contents of its source files."""
+        entrant = self._entrant
+        self._process = subprocess.Popen(
+            [sys.executable, "-u", "-c", _SERVE, *self._import_path()],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "PYTHONHASHSEED": "0"},  # sets iterate alike on every worker
+            start_new_session=True,  # Ctrl-C must not look like the bot's own exception
+        )
+        try:
+            folder, files = self._call("load", entrant, self._rules)
+        except ForfeitError as crash:
+            raise ValueError(
+                f"bot {entrant.name!r} could not be loaded: {crash.traceback}"
+            ) from None
+        if entrant.files and digest(files) != entrant.sha256:
+            raise ValueError(
+                f"the source of bot {entrant.name!r} in {folder} is not the one that this "
+                "tournament began with; put that back, and the same command goes on"
+            )
+        return folder, files
+
+    def act(self, game: StateArray, new_seed: int | None, limit: float) -> tuple[int, float]:
+        """A legal action and the seconds that it took, or a `ForfeitError`."""
+        if self._process is None:
+            self.start()
+        seat, world = int(game.asked[0]), game.copy()
+        world.redeal(seat, 0)
+        return self._call("act", world.games.tobytes(), seat, new_seed, limit)
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            with contextlib.suppress(BrokenPipeError), process:
+                process.kill()
+        self._cleanup.close()
+
+    def _import_path(self) -> list[str]:
+        """On a machine that lacks the bot's files, they are unpacked to a temporary folder."""
+        entrant, path = self._entrant, [os.path.abspath(folder) for folder in sys.path]
+        if entrant.folder is None:
+            return path
+        if all(Path(entrant.folder, name).exists() for name in entrant.files):
+            return [*path, entrant.folder]
+        folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="cardtable-bot-"))
+        entrant.unpack(Path(folder))
+        return [*path, folder]
+
+    def _call(self, *call: Any) -> Any:
+        process: Any = self._process
+        calls, replies = process.stdin, process.stdout
+        with contextlib.suppress(BrokenPipeError):
+            calls.write(pickle.dumps(call))
+            calls.flush()
+        if replies.peek(1)[:1] != pickle.PROTO:
+            last_words, code = replies.read().decode(errors="replace"), process.wait()
+            self.close()
+            raise self._death(code, last_words)
+        reply = pickle.load(replies)
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    def _death(self, code: int, last_words: str) -> Exception:
+        stack = _NOT_THE_BOTS.sub("", last_words)
+        if stack.startswith("Timeout"):
+            return ForfeitError(Cause.TIMEOUT, stack)
+        how = f"signal {-code}" if code < 0 else f"exit code {code}"
+        if code in _KILLED:
+            return LostWorkerError(f"the process of {self._entrant.name} was killed by {how}")
+        return ForfeitError(Cause.CRASH, f"its process ended with {how}\n{stack}")

@@ -1,0 +1,47 @@
+"""The results of a range of deals."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cardtable.compiler import Array
+from experiments.tournament.playing.faults import Forfeit
+from experiments.tournament.scheduling.plan import Plan
+
+
+@dataclass
+class Chunk:
+    deals: range
+    # A row for each game:
+    winners: Array  # by seat
+    scores: Array  # by seat
+    ended_by: Array  # an index into the game's `endings`; 0 if it was forfeited
+    cause: Array  # of its forfeit, or 0
+    forfeiter: Array  # the seat at fault, or -1
+    moves: Array
+    # A row for each bot:
+    decisions: Array
+    seconds: Array
+    # By the number of the game, if a user's bot played in it, since that may not play so again:
+    actions: dict[int, list[int]] = field(default_factory=dict)
+    first_forfeits: list[Forfeit] = field(default_factory=list)
+
+    @classmethod
+    def blank(cls, plan: Plan, deals: range) -> "Chunk":
+        games, seats = len(deals) * len(plan.seatings), plan.rules.num_players
+        return cls(
+            deals,
+            winners=np.zeros((games, seats), bool),
+            scores=np.zeros((games, seats), np.int32),
+            ended_by=np.zeros(games, np.int8),
+            cause=np.zeros(games, np.int8),
+            forfeiter=np.full(games, -1, np.int8),
+            moves=np.zeros(games, np.int32),
+            decisions=np.zeros(len(plan.entrants), np.int64),
+            seconds=np.zeros(len(plan.entrants)),
+        )
+
+    @property
+    def shares(self) -> Array:
+        """Games by seats: 1 for the only winner, and 1/w for each of w winners."""
+        return self.winners / self.winners.sum(axis=1, keepdims=True)

@@ -1,0 +1,55 @@
+"""Playing on a Dask cluster. This needs the extra `cluster`."""
+
+import contextlib
+import importlib.util
+import sys
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from typing import Any
+
+import distributed
+
+from experiments.tournament.playing.pools import WorkerPool
+from experiments.tournament.playing.worker import dismiss
+from experiments.tournament.scheduling.plan import Plan
+
+CONNECT_SECONDS = 10
+_Client: Any = distributed.Client  # Dask has no annotations for it
+
+
+class DaskPool(WorkerPool):
+    losses = (distributed.KilledWorker,)
+
+    def __init__(self, address: str, plan: Plan) -> None:
+        try:
+            self._client = _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise ValueError(f"no Dask scheduler answers at {address!r}: {error}") from None
+        self._executor: Executor = self._client.get_executor(pure=False)
+        self._plan = plan
+        found = self._client.run(importlib.util.find_spec, "cardtable")
+        if not found:
+            print(f"Waiting for a worker to join {address}.", file=sys.stderr)
+        found[address] = self._client.run_on_scheduler(importlib.util.find_spec, "cardtable")
+        if lacking := [machine for machine, spec in found.items() if spec is None]:
+            self._client.close()
+            raise ValueError(f"cardtable is not installed for Dask at {', '.join(lacking)}")
+
+    @property
+    def capacity(self) -> int:  # type: ignore[override]
+        """Workers may come and go."""
+        try:
+            return 2 * max(1, sum(self._client.nthreads().values()))
+        except (OSError, AttributeError):  # a client that has lost its scheduler has None
+            raise ConnectionError(
+                "the Dask scheduler is gone; the games so far are saved"
+            ) from None
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        return self._executor.submit(fn, *args, **kwargs)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        with contextlib.suppress(OSError, AttributeError):
+            self._executor.shutdown(wait=False)
+            self._client.run(dismiss, self._plan.id, on_error="ignore")
+        self._client.close()

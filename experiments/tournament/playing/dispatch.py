@@ -1,0 +1,81 @@
+"""Cutting deals into chunks of about a second's work, and handing them to an executor."""
+
+import os
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+
+import cardtable
+from experiments.extras import require
+from experiments.tournament.playing.chunk import Chunk
+from experiments.tournament.playing.faults import LostWorkerError
+from experiments.tournament.playing.pools import LocalPool, ThisProcess, WorkerPool
+from experiments.tournament.playing.worker import play_chunk
+from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.settings import Settings
+
+CHUNK_SECONDS = 1.0
+MAX_CHUNK_GAMES = 4096  # whose states then stay in the processor's cache
+_GROWTH = 4
+_MAX_LOSSES = 5
+_GIVING_UP = (
+    f"workers died {_MAX_LOSSES} times on the same deals; the games so far are saved. "
+    'Are they out of memory, or does your script lack `if __name__ == "__main__":`?'
+)
+
+
+def open_pool(settings: Settings, plan: Plan) -> WorkerPool:
+    if settings.cluster is not None:
+        require("cluster", "distributed")
+        from experiments.tournament.playing.cluster import DaskPool
+
+        return DaskPool(settings.cluster, plan)
+    workers = min(settings.workers or _cores(), plan.deals)
+    return ThisProcess(plan) if workers == 1 else LocalPool(workers, plan)
+
+
+def play_deals(plan: Plan, missing: Iterable[range], pool: WorkerPool) -> Iterator[Chunk]:
+    """Plays each of the missing deals once. Chunks come in the order in which they finish."""
+    waiting = deque(missing)
+    running: dict[Future[tuple[Chunk, float]], range] = {}
+    losses = Counter[int]()
+    size = 1
+    while waiting or running:
+        capacity = pool.capacity
+        while waiting and len(running) < capacity:
+            # Smaller towards the end, so that the workers finish together.
+            fair_share = -(-sum(map(len, waiting)) // capacity)
+            deals = _take(waiting, min(size, fair_share))
+            running[pool.submit(play_chunk, plan, deals, cardtable.__version__)] = deals
+        for future in wait(running, CHUNK_SECONDS, FIRST_COMPLETED).done:
+            deals = running.pop(future)
+            try:
+                chunk, seconds = future.result()
+            except pool.losses:
+                losses[deals.start] += 1
+                if losses[deals.start] == _MAX_LOSSES:
+                    raise LostWorkerError(_GIVING_UP) from None
+                waiting.appendleft(deals)
+            except CancelledError:
+                raise ConnectionError(
+                    "the cluster dropped the work; the games so far are saved"
+                ) from None
+            else:
+                size = _next_size(plan, len(deals), seconds)
+                yield chunk
+
+
+def _take(waiting: deque[range], most: int) -> range:
+    deals = waiting.popleft()
+    if deals[most:]:
+        waiting.appendleft(deals[most:])
+    return deals[:most]
+
+
+def _next_size(plan: Plan, deals: int, seconds: float) -> int:
+    on_time = deals * CHUNK_SECONDS / max(seconds, CHUNK_SECONDS / _GROWTH)
+    return max(1, min(int(on_time), MAX_CHUNK_GAMES // len(plan.seatings)))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

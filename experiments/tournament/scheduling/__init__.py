@@ -1,0 +1,1 @@
+"""Who plays whom, on which deal."""

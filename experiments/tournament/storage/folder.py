@@ -1,0 +1,103 @@
+"""A tournament's folder, and the settings file that says whose it is."""
+
+import contextlib
+import importlib.metadata
+import json
+import platform
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cardtable
+from cardtable.core.files import atomic_write
+from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.storage.journal import Journal, open_journal
+
+FORMAT = "cardtable-tournament"
+FORMAT_VERSION = 1
+
+SETTINGS = "settings.json"
+JOURNAL = "journal.sqlite"
+GAMES = "games.csv"
+RATINGS = "ratings.csv"
+PAIRS = "pairs.csv"
+REPORT = "report.html"
+OUTPUTS = (GAMES, RATINGS, PAIRS, REPORT)
+
+
+def check_folder(folder: Path, plan: Plan) -> None:
+    """Refuses a folder that holds anything which this plan would overwrite."""
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file, not a folder")
+    outputs = [name for name in OUTPUTS if (folder / name).exists()]
+    if (folder / SETTINGS).exists():
+        change = _difference(read_plan(folder).to_fields(), plan.to_fields())
+        if change:
+            raise ValueError(f"{folder} holds a different run ({change}); choose another folder")
+    for needed in (SETTINGS, JOURNAL):
+        if outputs and not (folder / needed).exists():
+            raise ValueError(f"{folder} holds {outputs[0]} but no {needed}; choose another folder")
+
+
+@contextlib.contextmanager
+def claim_folder(folder: Path, plan: Plan) -> Iterator[Journal]:
+    """Begins a run in a folder, or goes on with it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with open_journal(folder / JOURNAL, plan.id, to_write=True) as journal:
+        check_folder(folder, plan)  # with the lock held, since another run may just have begun
+        for name in (SETTINGS, *OUTPUTS):
+            for left_by_a_kill in folder.glob(f".{name}.*.partial"):
+                left_by_a_kill.unlink()
+        if not (folder / SETTINGS).exists():
+            header = {"format": FORMAT, "format_version": FORMAT_VERSION}
+            fields = {**header, **plan.to_fields(), "versions": versions()}
+            lines = (f'  "{name}": {json.dumps(value)}' for name, value in fields.items())
+            atomic_write(folder / SETTINGS, "{\n" + ",\n".join(lines) + "\n}\n")
+        yield journal
+
+
+def read_plan(folder: Path) -> Plan:
+    path = folder / SETTINGS
+    try:
+        return _parse(path.read_bytes())
+    except KeyError as error:
+        raise ValueError(f"{path}: it lacks {error}") from None
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def versions() -> dict[str, str]:
+    libraries = {name: importlib.metadata.version(name) for name in ("numpy", "numba", "scipy")}
+    return {"cardtable": cardtable.__version__, "python": platform.python_version(), **libraries}
+
+
+def _parse(content: bytes) -> Plan:
+    try:
+        fields = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is cut short, or is not JSON ({error})") from None
+    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+        raise ValueError(f'it is not the settings of a tournament: it lacks "format": "{FORMAT}"')
+    if fields["format_version"] != FORMAT_VERSION:
+        raise ValueError(
+            f"its format has version {fields['format_version']!r:.20}, "
+            f"and this cardtable reads version {FORMAT_VERSION}"
+        )
+    return Plan.from_fields(fields)
+
+
+def _difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
+    """The first way in which the fields of two plans differ."""
+    for name, was in old.items():
+        if was == new[name]:
+            continue
+        if name == "options":
+            return _difference(was, new[name])
+        if name == "bots":
+            names = [bot["name"] for bot in was]
+            if names != [bot["name"] for bot in new[name]]:
+                return f"its bots are {', '.join(names)}"
+            changed = next(bot for bot in was if bot not in new[name])
+            return f"the bot {changed['name']} has changed"
+        return f"its {name} is {was!s:.60}, not {new[name]!s:.60}"
+    return None

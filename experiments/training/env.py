@@ -1,0 +1,118 @@
+"""The games that a network trains in: tables of several sizes, as one `VecEnv` of features."""
+
+import functools
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from agents.bot import Bot, every_seat
+from agents.description import describe
+from agents.network.features import CHOICES
+from agents.network.policy import look
+from agents.network.weights import blank_layers, network_bot
+from cardtable.compiler import Array, kernel, scratch
+from cardtable.core.game import Rules
+from cardtable.core.kernels import fill
+from cardtable.core.rng import check_seed, fold_in, mix
+from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
+from cardtable.envs.sb3 import MaskedVecEnv
+from cardtable.envs.single_agent import Player, SingleAgentBatch
+from experiments.training.shaping import potentials
+
+
+class TrainingEnv(MaskedVecEnv):
+    """`tables` lists table sizes, which share the games equally; one may be listed twice."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        tables: Sequence[int],
+        games: int,
+        opponents: Callable[[Rules], Sequence[Player]],
+        shaping: bool = False,
+    ) -> None:
+        self._shaping, self._potentials = shaping, np.zeros(games, np.float32)
+        self.features = describe(rules.game).encoder().FEATURES
+        self._encode = encoder(rules)
+        self._tables: list[tuple[slice, SingleAgentBatch]] = []
+        shares, first = Counter(tables[at % len(tables)] for at in range(games)), 0
+        for players, size in shares.items():
+            table = rules.replace(num_players=players)
+            forced_moves = network_bot("forced", table, 0, blank_layers(table, 0))
+            learners = SingleAgentBatch(table, size, opponents(table), forced_moves)
+            self._tables.append((slice(first, first + size), learners))
+            first += size
+        self.seconds = 0.0  # spent in the games and their bots
+        self._infos: list[dict[str, Any]] = [{}] * games
+        features = spaces.Box(-128, 127, (self.features.itemsize,), np.int8)
+        super().__init__(games, features, spaces.Discrete(CHOICES))
+
+    def reset(self) -> Array:
+        seed = check_seed(self._next_seed)
+        for at, (_, learners) in enumerate(self._tables):
+            learners.reset(int(fold_in(seed, at)))
+        return self._observe()
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        began = time.perf_counter()
+        actions = self._features["actions"][np.arange(self.num_envs), self._actions]
+        rewards, done = np.empty(self.num_envs, np.float32), np.zeros(self.num_envs, np.bool_)
+        for rows, learners in self._tables:
+            rewards[rows], finished = learners.step(actions[rows])
+            done[rows][finished.rows] = True
+        before, features = self._potentials, self._observe()
+        rewards += self._potentials * ~done - before
+        self.seconds += time.perf_counter() - began
+        return features, rewards, done, self._infos
+
+    def action_masks(self) -> Array:
+        return self._features["allowed"].astype(np.bool_)
+
+    @property
+    def rules_of_tables(self) -> list[Rules]:
+        return [learners.rules for _, learners in self._tables]
+
+    def choices_of(self, bots: Sequence[Bot]) -> Array:
+        """Games by choices: those that stand for what a bot for each table would do."""
+        actions = [
+            bot.decide(table.states, every_seat(table.size), mix(table.seeds))
+            for bot, (_, table) in zip(bots, self._tables, strict=True)
+        ]
+        return self._features["actions"] == np.concatenate(actions)[:, None]
+
+    def _observe(self) -> Array:
+        raw = np.zeros((self.num_envs, self.features.itemsize), np.int8)
+        self._features = raw.view(self.features)[:, 0]
+        for rows, learners in self._tables:
+            self._encode(learners.states.games, learners.rules.setup, self._features[rows])
+        if self._shaping:
+            self._potentials = np.concatenate([potentials(table) for _, table in self._tables])
+        return raw
+
+
+def encoder(rules: Rules) -> Any:
+    """The kernel that writes each game's features over zeros, the privileged ones too."""
+    modules: Any = rules.game.engine, describe(rules.game).encoder()
+    return _encoder(*modules)
+
+
+@functools.cache
+def _encoder(engine: Any, encoder: Any) -> Any:
+    @kernel(engine, encoder)
+    def encode(games: Array, setups: Array, features: Array) -> None:
+        setup = setups[0]
+        observation = scratch(MAX_OBSERVATION, np.int8)[: setup.observation_size]
+        for row in range(len(games)):
+            mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
+            fill(observation, 0)
+            look(games[row], setup, engine, encoder, observation, mask)
+            encoder.encode(observation, setup, mask, features[row])
+            fill(observation, 0)
+            engine.observe(games[row], setup, games[row].asked, True, observation)
+            encoder.encode_privileged(observation, setup, features[row].privileged)
+
+    return encode

@@ -1,0 +1,60 @@
+"""Which answers each question admits."""
+
+from cardtable.compiler import Array, compiled, inlined
+from cardtable.core.players import NOBODY, left_of
+from kabooenv.engine.scoring import may_call
+from kabooenv.engine.state import NONE, Action, PutBack, Question, Setup, State, naming, slots_of
+from kabooenv.engine.table import can_draw
+
+
+@inlined
+def may_name(state: State, setup: Setup, seat: int, holder: int) -> bool:
+    """K15: whether `seat` may name the slots of `holder`."""
+    return not (setup.protect_caller and holder == state.caller and holder != seat)
+
+
+@compiled
+def others_cards(state: State, setup: Setup, seat: int) -> int:
+    """How many slots of other players a seat may name."""
+    count = 0
+    for holder in range(setup.players):
+        if holder != seat and may_name(state, setup, seat, holder):
+            count += state.hand_sizes[holder]
+    return count
+
+
+@inlined
+def mark_slots(state: State, setup: Setup, nearest: int, stop: int, mask: Array) -> None:
+    """K3: marks the slots with a card, of the seats in a range of places to the left."""
+    for places in range(nearest, stop):
+        holder = left_of(setup, state.asked, places)
+        if may_name(state, setup, state.asked, holder):
+            slots, marks = (
+                slots_of(state, setup, holder),
+                mask[Action.SLOT + places * setup.slots :],
+            )
+            for slot in range(len(slots)):
+                marks[slot] = slots[slot] != NONE
+
+
+@compiled
+def mark_legal(state: State, setup: Setup, mask: Array) -> None:
+    question = state.question
+    if question == Question.START:  # K7
+        mask[Action.DRAW] = can_draw(state)
+        mask[Action.TAKE] = state.discard_size > 0
+        mask[Action.KABOO] = may_call(state, setup, state.asked)
+        mask[Action.COUNTER] = state.caller != NOBODY
+    elif question == Question.PLACE:  # K8
+        mask[Action.DISCARD] = not (state.held_was_taken and setup.put_back == PutBack.NEVER)
+        mark_slots(state, setup, 0, 1, mask)
+    elif question == Question.KING_SWAP:  # K9
+        mask[Action.SWAP] = mask[Action.PASS] = 1
+    else:  # K9 to K11
+        own_only = question in (Question.PEEK_OWN, Question.QUEEN_OWN, Question.GIVE)
+        others_only = question in (Question.PEEK_OTHER, Question.QUEEN_OTHER)
+        mark_slots(state, setup, int(others_only), 1 if own_only else int(setup.players), mask)
+        if question in (Question.JACK_SECOND, Question.QUEEN_OTHER, Question.KING_SECOND):
+            mask[naming(setup, state.asked, state.first_place)] = 0
+        else:
+            mask[Action.PASS] = 1

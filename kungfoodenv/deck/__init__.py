@@ -1,0 +1,1 @@
+"""F1: the cards of Kung Food, and reading a user's deck."""

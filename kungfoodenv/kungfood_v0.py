@@ -1,0 +1,31 @@
+"""`kungfood-v0`."""
+
+from cardtable.envs.aec import CardEnv
+from cardtable.envs.game import Game, register
+from kungfoodenv import engine, render, view
+from kungfoodenv.engine.state import Ending
+from kungfoodenv.options import Rules
+
+__all__ = ["GAME", "Rules", "batch", "env", "raw_env"]
+
+
+class raw_env(CardEnv):  # noqa: N801
+    """Kung Food for PettingZoo. Takes any option of the rules, and those of `CardEnv`."""
+
+
+GAME = register(
+    Game(
+        name="kungfood",
+        title="Kung Food",
+        version=0,
+        rules=Rules,
+        env=raw_env,
+        engine=engine,
+        endings=("", *(ending.name.lower() for ending in Ending)),
+        view=view.view,
+        rendering=render,
+    )
+)
+
+env = GAME.make_env
+batch = GAME.make_batch
