@@ -61,8 +61,19 @@ def save(path: PathLike, rules: Rules, network: Network) -> None:
 
 def read(path: PathLike, rules: Rules) -> Network:
     """A network that can play these rules, or a `ValueError` that says why it cannot."""
+    network = _read(path, rules, any_version=False)
+    _check_playable(path, rules, network)
+    return network
+
+
+def read_to_train(path: PathLike, rules: Rules) -> Network:
+    """A network that can learn these rules: one of any version and options of their game."""
+    return _read(path, rules, any_version=True)
+
+
+def _read(path: PathLike, rules: Rules, any_version: bool) -> Network:
     versions = [encoder.FORMAT_VERSION for encoder in describe(rules.game).encoders]
-    tensors, about = read_tensors(path, FORMAT, versions or VERSION, rules)
+    tensors, about = read_tensors(path, FORMAT, versions or VERSION, rules, any_version)
     version = about["format_version"]
     layers = blank_layers(rules, 1, version)
     for name in layers.dtype.names or ():
@@ -71,13 +82,11 @@ def read(path: PathLike, rules: Rules) -> Network:
             raise ValueError(f"{path}: the layer {name!r} is missing, misshapen or not finite")
         layers[name][0] = layer
     try:
-        network = Network(
+        return Network(
             layers, dict(about["options"]), about["command"], about["seed"], about["steps"], version
         )
     except (KeyError, TypeError, ValueError):
         raise ValueError(f"{path}: its metadata is damaged") from None
-    _check_playable(path, rules, network)
-    return network
 
 
 def _check_playable(path: PathLike, rules: Rules, network: Network) -> None:
@@ -113,7 +122,7 @@ def write_tensors(
 
 
 def read_tensors(
-    path: PathLike, kind: str, version: int | Sequence[int], rules: Rules
+    path: PathLike, kind: str, version: int | Sequence[int], rules: Rules, any_version: bool = False
 ) -> tuple[dict[str, Array], dict[str, Any]]:
     """The tensors, and the JSON values of the metadata. `version` is each that may be read."""
     if not Path(path).is_file():
@@ -128,7 +137,8 @@ def read_tensors(
         raise ValueError(f"{path}: is cut short, or is not a safetensors file ({error})") from None
     if metadata.pop("format", None) != kind:
         raise ValueError(f"{path}: is not a {kind} file")
-    if (game := metadata.pop("game", None)) != rules.game.id:
+    game = metadata.pop("game", "")
+    if game != rules.game.id and not (any_version and game.rpartition("-v")[0] == rules.game.name):
         raise ValueError(f"{path}: is for {game!s:.80}, not for {rules.game.id}")
     known = [str(version)] if isinstance(version, int) else list(map(str, version))
     if (found := metadata.get("format_version")) not in known:

@@ -28,7 +28,11 @@ _SETTINGS = {
 def trains(steps: int) -> Callable[..., Any]:
     options = [
         click.option("--steps", default=steps, metavar="N", help="Decisions to learn from."),
-        click.option("--start-from", metavar="WEIGHTS", help="A weights file, or ppo."),
+        click.option(
+            "--start-from",
+            metavar="WEIGHTS",
+            help="A weights file, ppo, or another version's, as in kungfood-v0/ppo.",
+        ),
         click.option("--teacher", metavar="BOT", help="A bot to imitate first."),
         click.option("--shaping", is_flag=True, help="Reward each rise in the chance to win."),
         seed_option(),

@@ -15,7 +15,6 @@ from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 import agents
 from agents.match import win_rate
 from agents.network import weights
-from agents.registry import weights_path
 from cardtable.core.rng import fold_in
 from experiments.terminal import progress_bar
 from experiments.training import checkpoint
@@ -25,6 +24,7 @@ from experiments.training.imitation import imitate
 from experiments.training.opponents import OpponentPool
 from experiments.training.policy import SetPolicy
 from experiments.training.settings import Training
+from experiments.training.start import read_start
 
 FINAL_SHARE = 0.05  # of the learning rate and of the entropy bonus
 SAVE_SECONDS = 60  # the most work that a kill can lose
@@ -137,8 +137,7 @@ class _Run:
                     f"{settings.out} has {name} but no checkpoint: give another folder"
                 )
         if settings.start_from is not None:
-            start = weights.read(weights_path(settings.start_from, settings.rules), settings.rules)
-            self.policy.network.adopt(start.layers)
+            self.policy.network.adopt(read_start(settings.start_from, settings.rules).layers)
         if settings.teacher is not None:
             # A bad name fails before any file is made.
             agents.load(settings.teacher, settings.rules)

@@ -65,6 +65,15 @@ def test_the_recorded_command_makes_the_same_network(tmp_path, monkeypatch):
     assert again.layers.tobytes() == first.layers.tobytes()
 
 
+@pytest.mark.parametrize("start", ["ppo", "kaboo-v0/ppo"])
+def test_a_run_starts_from_a_network_of_other_options(tmp_path, start):
+    rules = kabooenv.Rules(num_players=2, pairs=True)
+    with pytest.raises(ValueError, match="was trained with pairs=False"):
+        agents.load("ppo", rules)
+    settings = Training(rules, tmp_path, 256, start_from=start, **TINY | {"curve_games": 100})
+    assert train(settings).curve[0].win_rate > 0.3
+
+
 def test_a_teacher_gives_a_head_start(tmp_path):
     settings = Training(RULES, tmp_path, 256, teacher="heuristic", lessons=12_000, **QUICK)
     assert train(settings).curve[0].win_rate > 0.2
