@@ -1,101 +1,129 @@
-"""A disk cache for compiled code that an edit to any file it depends on makes stale.
+"""Compiled kernels on disk. Whatever is wrong with the cache is a miss.
 
-Numba's own cache looks only at the file of the function that Python calls, so it would hide a
-change to the rules from a loop that lives in another file.
+An entry is one file, named by its kernel's fingerprint: a checksum, and then a pickle. No file
+refers to another or is ever changed in place, so any number of processes, checkouts and machines
+can share a folder.
 """
 
 import contextlib
-import functools
 import hashlib
-import importlib.util
 import os
-import re
+import pickle
 import sys
+import time
+import uuid
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime.nrt import rtsys
+from cardtable.compiler.fingerprint import fingerprint
+from cardtable.compiler.settings import config
 
-_IMPORT = re.compile(r"^(?:from|import) ([\w.]+)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
-_watched_packages = {"cardtable"}
-
-
-@functools.cache
-def watch(module: str) -> None:
-    """Counts the package of `module` among those whose edits make a cache stale."""
-    _watched_packages.add(module.partition(".")[0])
-    # Read now: by the time a kernel is compiled, a file may no longer be what was imported.
-    prefixes = tuple(f"{package}." for package in _watched_packages)
-    for loaded in [name for name in list(sys.modules) if name.startswith(prefixes)]:
-        _source(loaded)
+SUFFIX = ".kernel"
+# Whoever adds to a folder removes what has lain unused for this long, and then, for as long as it
+# is larger than this, what has lain unused the longest.
+MAX_IDLE_SECONDS = 30 * 24 * 60 * 60
+MAX_BYTES = 512 * 2**20
 
 
-def attach(dispatcher: Any, modules: list[str]) -> None:
-    """Caches `dispatcher` for as long as `modules`, and all that they import, stay the same."""
-    # With no writable folder at all, Numba raises; each process then compiles for itself.
-    with contextlib.suppress(RuntimeError):
-        dispatcher._cache = _Cache(dispatcher.py_func, modules)
+class Entry:
+    """The place in the cache of a kernel as it is now, for arguments of these Numba types."""
+
+    def __init__(self, function: Any, signature: tuple[Any, ...] = ()) -> None:
+        self._function, self._signature, self._name = function, signature, ""
+        # A kernel that has no fingerprint, as when it names a list that contains itself, runs
+        # without a cache.
+        with contextlib.suppress(Exception):
+            self._digest = fingerprint(function, signature).digest
+            self._name = f"{function.__name__.strip('<>')}-{self._digest}{SUFFIX}"
+
+    def load(self) -> Any:
+        """What was saved here, or `None`."""
+        for folder in _folders(self._function) if self._name else ():
+            with contextlib.suppress(Exception):
+                path = folder / self._name
+                checksum, _, content = path.read_bytes().partition(b"\n")
+                if checksum == self._checksum(content):
+                    with contextlib.suppress(OSError):
+                        os.utime(path)
+                    return pickle.loads(content)
+            if _is_writable(folder):
+                break
+        return None
+
+    def save(self, value: Any) -> None:
+        """A failure, such as a full disk, costs the next start-up and not this run."""
+        if not self._name or not (folder := writable_folder(self._function)):
+            return
+        with contextlib.suppress(Exception):
+            now = fingerprint(self._function, self._signature)
+            if now.is_settled and now.digest == self._digest:
+                _prune(folder)
+                content = pickle.dumps(value)
+                _write(folder / self._name, self._checksum(content) + b"\n" + content)
+
+    def _checksum(self, content: bytes) -> bytes:
+        """It covers the name, so that a sound file in another's place is refused too."""
+        return hashlib.sha256(self._name.encode() + content).hexdigest().encode()
 
 
-_FunctionCache: Any = FunctionCache  # Numba has no annotations for it
+def writable_folder(function: Any) -> Path | None:
+    """Where the entries of a kernel are saved."""
+    return next(filter(_is_writable, _folders(function)), None)
 
 
-class _Cache(_FunctionCache):
-    def __init__(self, function: Any, modules: list[str]) -> None:
-        super().__init__(function)
-        checks_bounds = numba.config.BOUNDSCHECK  # type: ignore[attr-defined]
-        self._cache_file._source_stamp = (_digest(modules), checks_bounds)
-
-    def _index_key(self, sig: Any, codegen: Any) -> Any:
-        # The file's name and stamp already say what the function closes over.
-        return sig, codegen.magic_tuple()
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Numba would first import its whole compiler, and SciPy, which cached code has no use for.
-        rtsys.initialize(target_context)
-        found = None
-        with self._guard_against_spurious_io_errors():
-            found = self._load_overload(sig, target_context)
-        if found is None:
-            _announce_compiling()
-        return found
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(OSError):  # a full disk costs the next start-up, not this run
-            super().save_overload(sig, data)
+def _folders(function: Any) -> Iterator[Path]:
+    """The cache is the first of these that can be written. Those before it are still read."""
+    if config.CACHE_DIR:
+        yield Path(config.CACHE_DIR, "cardtable")
+    if os.path.isfile(source := function.__code__.co_filename):
+        yield Path(source).with_name("__pycache__")
+    with contextlib.suppress(RuntimeError):  # a user may have no home
+        yield _user_cache() / "cardtable"
 
 
-def _digest(roots: list[str]) -> str:
-    seen: set[str] = set()
-    waiting = list(roots)
-    while waiting:
-        module = waiting.pop()
-        if module not in seen:
-            seen.add(module)
-            waiting += _imports(module)
-    return hashlib.sha256("".join(map(_source, sorted(seen))).encode()).hexdigest()
+def _user_cache() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Caches"
+    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
+    return Path(os.environ.get(variable) or Path.home() / ".cache")
 
 
-def _imports(module: str) -> list[str]:
-    found = []
-    for parent, names in _IMPORT.findall(_source(module)):
-        parent = importlib.util.resolve_name(parent, sys.modules[module].__package__)
-        if parent.partition(".")[0] in _watched_packages:
-            for name in re.findall(r"(\w+)(?: as \w+)?", names) or [""]:
-                found.append(f"{parent}.{name}" if f"{parent}.{name}" in sys.modules else parent)
-    return found
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        probe = _unused_path(folder)
+        probe.touch()
+        probe.unlink()
+    except OSError:
+        return False
+    return True
 
 
-@functools.cache
-def _source(module: str) -> str:
-    return Path(getattr(sys.modules[module], "__file__", None) or os.devnull).read_text(
-        encoding="utf-8"
-    )
+def _write(path: Path, content: bytes) -> None:
+    """It need not wait for the disk: what a crash cuts short fails its checksum."""
+    partial = _unused_path(path.parent)
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
-@functools.cache
-def _announce_compiling() -> None:
-    if sys.stderr is not None and sys.stderr.isatty():
-        print("cardtable: compiling for this machine; later runs start at once", file=sys.stderr)
+def _unused_path(folder: Path) -> Path:
+    """Named like an entry, so that what a killed process leaves there is pruned in time."""
+    return folder / f"{uuid.uuid4().hex}{SUFFIX}"
+
+
+def _prune(folder: Path) -> None:
+    entries = []
+    for path in folder.glob(f"*{SUFFIX}"):
+        with contextlib.suppress(OSError):
+            status = path.stat()
+            entries.append((time.time() - status.st_mtime, status.st_size, path))
+    total = 0
+    for idle, size, path in sorted(entries):
+        total += size
+        if idle > MAX_IDLE_SECONDS or total > MAX_BYTES:
+            with contextlib.suppress(OSError):
+                path.unlink()

@@ -16,5 +16,5 @@ def test_the_rules_hold_without_the_compiler(game):
 
 def test_random_play_stays_within_its_arrays(game, tmp_path):
     checked = {"NUMBA_BOUNDSCHECK": 1, "NUMBA_CACHE_DIR": tmp_path}
-    printed = python("-m", "tests.cardtable.bounds_check", game.name, **checked)
+    printed = python("-m", "tests.cardtable.compiler.bounds_check", game.name, **checked)
     assert int(printed) > 1000

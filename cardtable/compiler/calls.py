@@ -1,0 +1,42 @@
+"""What a call between compiled functions means, by whichever interface Numba is reached."""
+
+import inspect
+import uuid
+from types import FunctionType
+from typing import Any
+
+from numba import types
+
+_INTEGERS = (types.Integer, types.IntEnumMember)
+_NUMBERS = (*_INTEGERS, types.Boolean, types.Float)
+
+
+def parameter_types(function: Any, args: Any, keywords: Any) -> tuple[Any, ...]:
+    """The types that `function` is compiled for, when it is called with arguments of these."""
+    return tuple(map(_widened, inspect.signature(function).bind(*args, **keywords).args))
+
+
+def _widened(kind: Any) -> Any:
+    """Every integer argument but a seed becomes an int64, and a tuple of numbers gets one type."""
+    kind = types.unliteral(kind)
+    items: Any = kind if isinstance(kind, types.BaseTuple) else ()
+    if items and all(isinstance(item, _NUMBERS) for item in items):
+        has_fractions = any(isinstance(item, types.Float) for item in items)
+        return types.UniTuple(types.float64 if has_fractions else types.int64, len(kind))
+    return types.int64 if isinstance(kind, _INTEGERS) and kind != types.uint64 else kind
+
+
+def copy_of(function: Any) -> FunctionType:
+    """The same code over the same variables, which is ours to rename."""
+    variables = function.__globals__, function.__name__, function.__defaults__, function.__closure__
+    return FunctionType(function.__code__, *variables)
+
+
+def rename_uniquely(function: FunctionType) -> FunctionType:
+    """Gives the next machine code made of `function` a symbol that no other code has.
+
+    Numba tells symbols apart by counters, which start again in every process. A process that
+    loaded the cached work of two others could then call one's function in place of the other's.
+    """
+    function.__qualname__ = f"{function.__name__}_{uuid.uuid4().hex[:12]}"
+    return function

@@ -1,0 +1,93 @@
+"""Compiling by Numba's internals, which is quicker than `public.py` and gives the same results.
+
+Numba would optimise each function that only compiled code calls, make machine code of it, and then
+throw that away when it optimises the caller. Here each is only translated, and the kernel that
+links them is optimised.
+"""
+
+import contextlib
+import functools
+import inspect
+from typing import Any
+
+import numba
+from numba.core import codegen, compiler, types
+from numba.core.caching import NullCache
+from numba.core.registry import cpu_target
+from numba.core.runtime.nrt import rtsys
+from numba.core.typing.templates import AbstractTemplate, infer_global
+
+from cardtable.compiler.cache import Entry
+from cardtable.compiler.calls import copy_of, parameter_types, rename_uniquely
+from cardtable.compiler.events import announce_compiling
+
+
+def register(function: Any, **options: Any) -> None:
+    """Lets compiled code call `function`. `options` are those of `numba.njit`."""
+
+    @functools.cache
+    def translated(arguments: tuple[Any, ...]) -> Any:
+        flags: Any = compiler.Flags()
+        unwrapped = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        cpu_target.options.parse_as_flags(flags, unwrapped | options)
+        flags.no_compile = True
+        typing, target = cpu_target.typing_context, cpu_target.target_context
+        library = _UnoptimisedLibrary(target.codegen(), function.__name__)  # type: ignore[no-untyped-call]
+        result = compiler.compile_extra(
+            typing, target, rename_uniquely(copy_of(function)), arguments, None, flags, {}, library
+        )
+        target.insert_user_function(result.fndesc, result.fndesc, [library])
+        return result
+
+    class Call(AbstractTemplate):
+        key = function
+        metadata: dict[str, str] = {}  # noqa: RUF012
+
+        def generic(self, args: Any, keywords: Any) -> Any:
+            signature = translated(parameter_types(function, args, keywords)).signature
+            return signature.replace(pysig=inspect.signature(function))
+
+        def get_impl_key(self, signature: Any) -> Any:
+            return translated(signature.args).fndesc
+
+    infer_global(function, types.Function(Call))
+
+
+class _UnoptimisedLibrary(codegen.JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+def make_kernel(function: Any, **options: Any) -> Any:
+    """`function`, compiled or read from the cache when it is first called with some types."""
+    options |= {"no_cfunc_wrapper": True}
+    dispatcher: Any = numba.njit(**options)(copy_of(function))
+    dispatcher._cache = _Cache(function, dispatcher.py_func)
+    return dispatcher
+
+
+class _Cache(NullCache):
+    """A dispatcher asks it to load and, if that fails, to save, all under the compiler's lock."""
+
+    def __init__(self, function: Any, copy: Any) -> None:
+        self._function, self._copy = function, copy
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import its whole compiler, and SciPy, which cached code has no use for.
+        rtsys.initialize(target_context)
+        self._entry = Entry(self._function, sig)
+        if (parts := self._entry.load()) is not None:
+            with contextlib.suppress(Exception):
+                result = compiler.CompileResult._rebuild(target_context, *parts)
+                if result.signature.args == sig:
+                    return result
+        announce_compiling()
+        rename_uniquely(self._copy)
+        return None
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        if not cres.library.has_dynamic_globals:  # addresses, which hold in this process only
+            self._entry.save(cres._reduce())
