@@ -4,12 +4,18 @@ A package names its games in the entry-point group `cardtable.games`. Each entry
 registers the game as it is imported.
 """
 
+import dataclasses
 import functools
 import importlib
 import importlib.metadata
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
 
 from cardtable.core.engine import Engine
 from cardtable.core.fields import dtype_of
@@ -18,6 +24,8 @@ from cardtable.core.state import Setup, State
 from cardtable.core.text import shown
 
 ENTRY_POINTS = "cardtable.games"
+MAX_STATE_BYTES = 65_536  # compiled code copies states to its stack
+_INT8 = np.iinfo(np.int8)
 _VERSIONED = re.compile(r".+-v\d+")
 
 
@@ -40,7 +48,9 @@ def find(name: str) -> GameSpec:
     """The game with this id or bare name, which is imported if need be."""
     wanted = full_id(name) if isinstance(name, str) else ""
     if wanted not in GAMES and wanted in _installed():
-        _load(wanted)
+        module = _load(wanted)
+        if wanted not in GAMES:
+            raise ValueError(f"game {wanted}: its entry point, {module}, does not register it")
     if wanted not in GAMES:
         raise ValueError(f"there is no game {shown(name)}; there are {', '.join(game_ids())}")
     return GAMES[wanted]
@@ -67,8 +77,8 @@ def add(game: GameSpec) -> None:
     """Checks what compiled code will assume of a game, and lists it."""
     _check_id(game)
     _check_engine(game)
-    game.rules.game = game
-    _ = game.rules().setup  # checks the limits, as it does again for any other options
+    game.rules.game = game.env.game = game
+    _check_rules(game)
     GAMES[game.id] = game
     for listener in _listeners:
         listener(game)
@@ -81,34 +91,83 @@ def _check_id(game: GameSpec) -> None:
             "and _, and the version a whole number"
         )
     for other in GAMES.values():
-        is_reloaded = str(other.rules) == str(game.rules)
-        if other.id == game.id and not is_reloaded:
-            raise ValueError(f"{game.id} is taken by {other.rules.__module__}: raise the version")
-        if other.id != game.id and (other.rules is game.rules or other.env is game.env):
-            raise ValueError(f"{game.id} needs its own subclasses of what {other.id} uses")
+        if other.id == game.id:
+            if str(other.rules) != str(game.rules):  # or else its module was reloaded
+                raise ValueError(
+                    f"{game.id} is taken by {other.rules.__module__}: change the name or version"
+                )
+        elif other.rules is game.rules or other.env is game.env:
+            raise ValueError(f"{game.id} needs a Rules and a CardEnv apart from {other.id}'s")
+        elif other.name != game.name and _letters(other.title) == _letters(game.title):
+            raise ValueError(f"{game.id} has the title of {other.id}, and Gymnasium goes by titles")
+
+
+def _letters(title: str) -> str:
+    return re.sub(r"\W", "", title).lower()
 
 
 def _check_engine(game: GameSpec) -> None:
+    engine: Any = game.engine
+    if not isinstance(engine, ModuleType):
+        raise ValueError(f"the engine of {game.id} must be a module, not {shown(engine)}")
     needed = [*Engine.__annotations__, *(name for name in vars(Engine) if name[0] != "_")]
-    if missing := [name for name in needed if not hasattr(game.engine, name)]:
+    if missing := [name for name in needed if not hasattr(engine, name)]:
         raise ValueError(f"the engine of {game.id} lacks {', '.join(missing)}")
-    for dtype, base in ((game.engine.STATE, State), (game.engine.SETUP, Setup)):
-        common, own = dtype_of(base).descr, dtype.descr
+    for name, base in (("STATE", State), ("SETUP", Setup)):
+        dtype, common = getattr(engine, name), dtype_of(base).descr
+        own = dtype.descr if isinstance(dtype, np.dtype) else []
         if any(field not in own for field in common if field[0]):
-            raise ValueError(f"the {base.__name__} of {game.id} must extend that of cardtable")
-    if len(game.endings) < 2 or game.endings[0]:
-        raise ValueError(f'the endings of {game.id} must be "" and then a name for each ending')
+            raise ValueError(
+                f"the {name} of {game.id} must be the dtype_of a subclass of Base{base.__name__}"
+            )
+    if (size := engine.STATE.itemsize) > MAX_STATE_BYTES:
+        raise ValueError(
+            f"{game.id} has {size:,} bytes in its state, and the limit is {MAX_STATE_BYTES:,}"
+        )
+    if not 2 <= len(game.endings) <= _INT8.max + 1 or game.endings[0]:
+        raise ValueError(f'the endings of {game.id} must be "" and then 1 to {_INT8.max} names')
+
+
+def _check_rules(game: GameSpec) -> None:
+    """Under the default options. `setup` checks the sizes again for any others."""
+    for base in game.rules.__mro__:
+        declared = vars(base)
+        forgot = any(isinstance(value, dataclasses.Field) for value in declared.values())
+        if forgot or getattr(declared.get("__dataclass_params__"), "init", False):
+            raise ValueError(f"the Rules of {game.id} need @dataclass(frozen=True, init=False)")
+    rules = game.rules()
+    if twice := [name for name, count in Counter(rules.action_names).items() if count > 1]:
+        raise ValueError(f"{game.id} has two actions named {shown(twice[0])}")
+    setup = game.engine.SETUP
+    offsets = setup["at"].names or () if "at" in (setup.names or ()) else ()
+    for name, section in rules.layout.items():
+        if name not in offsets:
+            raise ValueError(f"the Setup of {game.id} lacks at.{name}, that section's offset")
+        if not _INT8.min <= section.low <= section.high <= _INT8.max:
+            raise ValueError(
+                f"{game.id} has a section {name} from {section.low} to {section.high}, "
+                f"and an entry goes from {_INT8.min} to {_INT8.max}"
+            )
+    _ = rules.setup
 
 
 @functools.cache
-def _installed() -> dict[str, str]:
-    found = importlib.metadata.entry_points(group=ENTRY_POINTS)
-    return {full_id(entry.name): entry.module for entry in found}
+def _installed() -> dict[str, set[str]]:
+    """The modules that claim each id."""
+    modules: dict[str, set[str]] = {}
+    for entry in importlib.metadata.entry_points(group=ENTRY_POINTS):
+        modules.setdefault(full_id(entry.name), set()).add(entry.module)
+    return modules
 
 
-def _load(game_id: str) -> None:
-    module = _installed()[game_id]
+def _load(game_id: str) -> str:
+    module, *rivals = sorted(_installed()[game_id])
+    if rivals:
+        raise ValueError(f"game {game_id}: both {module} and {rivals[0]} claim it; uninstall one")
     try:
         importlib.import_module(module)
     except Exception as error:
-        raise ValueError(f"game {game_id}: importing {module} failed with {error!r}") from error
+        raise ValueError(
+            f"game {game_id}: importing {module} failed with {type(error).__name__}: {error}"
+        ) from error
+    return module
