@@ -1,7 +1,9 @@
 """The options of Kung Food."""
 
+import functools
 import os
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +11,7 @@ import numpy as np
 
 from cardtable.core import game
 from cardtable.core.layout import Layout
-from cardtable.core.options import FLAG, IntRange, option
+from cardtable.core.options import FLAG, IntRange, OneOf, option
 from cardtable.core.text import shown
 from kungfoodenv.deck.cards import HAND_SIZE, Deck, Trigger, Type
 from kungfoodenv.deck.file import built_in_deck, parse_deck, read_deck, to_csv
@@ -17,10 +19,14 @@ from kungfoodenv.engine.observation import sections
 from kungfoodenv.engine.state import FIRST_CARD, Setup
 
 NO_TRIGGER = NO_SOUND = -1
+VICTORY = OneOf("lead", "outright"), "whether a tie or the turn limit has winners (F15, F16)"
 
 
+@dataclass(frozen=True)
 class DeckOption:
     """Admits a deck file, and keeps its contents. `{"csv": text}` is how files store one."""
+
+    built_in: Callable[[], Deck]
 
     def __str__(self) -> str:
         return "the path of a deck file, or None for the built-in deck"
@@ -34,12 +40,12 @@ class DeckOption:
             value = parse_deck(to_csv(value), name)
         elif value is not None:
             raise ValueError(f"{name} must be {self}, not {shown(value)}")
-        return None if value == built_in_deck() else value
+        return None if value == self.built_in() else value
 
 
 @dataclass(frozen=True, init=False)
 class Rules(game.Rules):
-    """The options of a game of Kung Food, frozen and checked."""
+    """The options of a game of Kung Food, frozen and checked, with the defaults of `-v0`."""
 
     starting_ki: int = option(30, IntRange(1, 1000), "each player's Ki at the start (F2)")
     hand_limit: int = option(
@@ -47,7 +53,8 @@ class Rules(game.Rules):
     )
     explicit_calls: bool = option(False, FLAG, "every attack's sound must be said (F9)")
     recycle_paths: bool = option(False, FLAG, "played path cards are discarded, not removed (F13)")
-    deck_file: Deck | None = option(None, DeckOption(), "the deck (F1)")
+    deck_file: Deck | None = option(None, DeckOption(built_in_deck), "the deck (F1)")
+    victory: str = option("lead", *VICTORY)
 
     def __init__(self, /, **options: Any) -> None:
         super().__init__(**options)
@@ -60,6 +67,10 @@ class Rules(game.Rules):
     def options(self) -> dict[str, Any]:
         stored = self.deck_file and {"csv": to_csv(self.deck_file)}
         return {**super().options(), "deck_file": stored}
+
+    def warn_of_flaws(self) -> None:
+        if self.game.version == 0 and self.num_players > 2 and self.victory == "lead":
+            _warn_of_stalling()
 
     @property
     def deck(self) -> Deck:
@@ -89,6 +100,7 @@ class Rules(game.Rules):
         setup.hand_limit = self.hand_limit
         setup.explicit_calls = self.explicit_calls
         setup.recycle_paths = self.recycle_paths
+        setup.outright = self.victory == "outright"
         setup.first_target = FIRST_CARD + len(kinds)
         setup.first_say = FIRST_CARD + len(kinds) + self.num_players - 1
         setup.cards, setup.kinds = len(self.cards), len(kinds)
@@ -104,3 +116,12 @@ class Rules(game.Rules):
             setup.trigger[at] = Trigger[kind.trigger.upper()] if kind.type == "path" else NO_TRIGGER
             for attack, sound in attacks:
                 setup.lists[at, attack] = sound in kind.compatible
+
+
+@functools.cache  # so once in a process
+def _warn_of_stalling() -> None:
+    warnings.warn(
+        "with three or more good players, kungfood-v0 is mostly a wait for the turn limit: "
+        "use kungfood-v1 (kungfoodenv.kungfood_v1), which is a fight at every table size",
+        stacklevel=4,
+    )

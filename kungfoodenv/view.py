@@ -38,7 +38,7 @@ class View:
     turn: int  # turns that have been cleared up
     gone: tuple[str, ...]  # path cards that have left the game
     reshuffled: tuple[str, ...]  # what went into the last reshuffle, less the viewer's draws
-    winners: tuple[int, ...]  # empty until the end
+    winners: tuple[int, ...]  # empty until the end, and after it if nobody won (F16)
     recent: tuple[Move, ...]
     hands: tuple[tuple[str, ...], ...] | None = None  # only in `reveal()`
     pile: tuple[str, ...] | None = None  # from its front; only in `reveal()`

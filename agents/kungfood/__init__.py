@@ -4,7 +4,7 @@ from pathlib import Path
 
 from agents.description import Description, Heuristic, Network, Random, Search
 from agents.kungfood import features, heuristic, parameters, search_model
-from kungfoodenv import kungfood_v0
+from kungfoodenv import kungfood_v0, kungfood_v1
 
 _FILES = Path(__file__).parent
 _HEURISTIC = Heuristic(heuristic, parameters.PARAMETERS, parameters.PLAIN)
@@ -21,4 +21,9 @@ V0 = Description(
     },
     encoders=(features,),
 )
-DESCRIPTIONS = (V0,)
+V1 = Description(
+    kungfood_v1.GAME,
+    bots={"random-v0": Random(), "heuristic-v0": _HEURISTIC},
+    encoders=(features,),
+)
+DESCRIPTIONS = (V0, V1)

@@ -101,7 +101,7 @@ def knockout_share(state: State, setup: Setup, me: int, victim: int) -> float:
         if seat != victim and state.scores[seat] > state.scores[me]:
             return 0.0
         tied += seat != victim and state.scores[seat] == state.scores[me]
-    return 1.0 / max(tied, 1)
+    return 0.0 if setup.outright and tied > 1 else 1.0 / max(tied, 1)
 
 
 @compiled

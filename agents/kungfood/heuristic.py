@@ -41,13 +41,14 @@ from kungfoodenv.engine.state import (
 
 NEARLY_SURE = 0.75  # no rest is worth more than this share of a win
 CLOSING_TURNS = 2  # of each player, before the turn limit
+CLOSING, MANY = 2, 3  # columns of weights; the last is for five or more players, if there is one
 FULL_HAND = 12  # more cards than this make little difference
 USUAL_HAND, USUAL_ATTACKS, USUAL_BLOCKS = 0.83, 0.33, 0.25  # shares of a full hand
 
 
 @compiled
 def choose(state: State, setup: Setup, rng: Record, param_sets: Array) -> int:
-    question, params = state.question, param_sets[phase(state, setup)]
+    question, params = state.question, param_sets[phase(state, setup, len(param_sets))]
     if question == Question.SAY:
         return setup.first_say + setup.sound[last_played(state)]
     belief = scratch(1, BELIEF)[0]
@@ -61,10 +62,11 @@ def choose(state: State, setup: Setup, rng: Record, param_sets: Array) -> int:
 
 
 @inlined
-def phase(state: State, setup: Setup) -> int:
-    """The column of weights. Near the turn limit cards lose their worth, and the lead is all."""
-    is_closing = state.turn + CLOSING_TURNS * setup.players >= setup.max_turns
-    return 2 if is_closing else int(setup.players > 2)
+def phase(state: State, setup: Setup, columns: int) -> int:
+    """The column of weights. Near a turn limit that has winners, the lead is all that counts."""
+    if not setup.outright and state.turn + CLOSING_TURNS * setup.players >= setup.max_turns:
+        return CLOSING
+    return MANY if setup.players > 4 and columns > MANY else int(setup.players > 2)
 
 
 @compiled

@@ -101,6 +101,7 @@ class Setup(common.Setup):
     hand_limit: Int8
     explicit_calls: Bool
     recycle_paths: Bool
+    outright: Bool  # F16
     first_target: Int16  # the action target:1
     first_say: Int16
     at: Offsets

@@ -1,7 +1,7 @@
 """Bidding, resting, clearing up and the end: all of a game but its fights."""
 
 from cardtable.compiler import compiled, inlined
-from cardtable.core.players import NOBODY, all_seats, highest, left_of, random_seat
+from cardtable.core.players import NOBODY, all_seats, count_seats, highest, left_of, random_seat
 from cardtable.core.rng import Seed
 from cardtable.core.state import PASS, ask, lead
 from kungfoodenv.engine.state import DISCARDS, FIRST_CARD, Ending, Question, Setup, State, size_of
@@ -108,8 +108,10 @@ def gain_ki(state: State, setup: Setup, seat: int, amount: int) -> bool:
 
 @compiled
 def end_game(state: State, setup: Setup, ending: int) -> None:
-    """F15."""
-    state.winners = highest(state.scores, all_seats(setup))
+    """F15 and F16."""
+    leaders = highest(state.scores, all_seats(setup))
+    is_outright = ending == Ending.KNOCKOUT and count_seats(leaders) == 1
+    state.winners = leaders if is_outright or not setup.outright else 0
     state.question, state.ended_by, state.scored = Question.OVER, ending, True
 
 

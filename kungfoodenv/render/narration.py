@@ -41,8 +41,18 @@ def narrate(before: Scene, after: Scene) -> Iterator[str]:
     if now.asked is None:
         fallen = [places for places, ki in enumerate(now.ki) if ki <= 0]
         yield f"{after.subjects(fallen)} dropped." if fallen else "The turn limit was reached."
-        won = "won" if len(now.winners) == 1 else "shared the win"
-        yield f"{after.subjects(now.winners)} {won} with {max(now.ki)} Ki."
+        yield _result(after, knockout=bool(fallen))
+
+
+def _result(scene: Scene, knockout: bool) -> str:
+    view = scene.view
+    if view.winners:
+        won = "won" if len(view.winners) == 1 else "shared the win"
+        return f"{scene.subjects(view.winners)} {won} with {max(view.ki)} Ki."
+    if not knockout:
+        return "With no knockout, nobody won."
+    tied = [places for places, ki in enumerate(view.ki) if ki == max(view.ki)]
+    return f"{scene.subjects(tied)} tied with {max(view.ki)} Ki, so nobody won."
 
 
 def _deed(before: Scene, after: Scene, actor: int, action: str) -> str:

@@ -7,8 +7,10 @@ def primer(rules: Rules) -> list[str]:
     paragraphs = [
         [
             f"Everyone starts with {rules.starting_ki} Ki. When somebody drops to 0, whoever has",
-            "the most Ki wins. First you may bid start cards for the first turn, but they are",
-            "spent, and every fight needs one.",
+            "the most Ki wins.",
+            _no_winner(rules) * (rules.victory == "outright"),
+            "First you may bid start cards for the first turn, but they are spent, and every",
+            "fight needs one.",
         ],
         [
             "On your turn, rest (discard one card, draw two) or fight, which takes a start card",
@@ -31,3 +33,8 @@ def primer(rules: Rules) -> list[str]:
         ],
     ]
     return [" ".join(filter(None, parts)) for parts in paragraphs]
+
+
+def _no_winner(rules: Rules) -> str:
+    tie = "the most Ki is tied, or if " * (rules.num_players > 2)
+    return f"Everyone loses if {tie}nobody has dropped by the end of turn {rules.turn_limit}."

@@ -94,7 +94,8 @@ def full_bar(scene: Scene) -> int:
 def status(scene: Scene) -> str:
     view = scene.view
     if view.asked is None:
-        return "over by a knockout" if min(view.ki) <= 0 else "over at the turn limit"
+        ending = "over by a knockout" if min(view.ki) <= 0 else "over at the turn limit"
+        return ending if view.winners else f"{ending}, with no winner"
     return "bidding for the first turn" if view.mover is None else f"turn {view.turn + 1}"
 
 

@@ -481,6 +481,28 @@ def test_f15_the_last_turn_is_cleared_up_first():
     assert game.asked == (0, "discard")
 
 
+def test_f16_a_knockout_with_one_player_at_the_top_is_won_outright():
+    game = first_turn("woo-8 lunge-punch fortitude", "honor", "", starting_ki=8, victory="outright")
+    game.play("target:1 fortitude woo-8 pass lunge-punch pass pass")
+    assert game.env.outcome == ((0,), (18, 0, 8), "knockout")
+    assert game.rewards == [1, -0.5, -0.5]
+
+
+def test_f16_nobody_wins_a_tie_and_all_get_a_losers_reward():
+    game = first_turn("woo-8 lunge-punch", "honor", "wisdom", starting_ki=8, victory="outright")
+    game.play("target:1 woo-8 pass lunge-punch pass pass pass")
+    assert game.env.outcome == ((), (8, 0, 8), "knockout")
+    assert game.rewards == [-0.5, -0.5, -0.5]
+    assert all(game.env.terminations.values())
+
+
+@pytest.mark.parametrize(("reward", "paid"), [("win", [-1, -1]), ("score", [8 / 30, -8 / 30])])
+def test_f16_nobody_wins_at_the_turn_limit_even_with_a_lead(reward, paid):
+    game = first_turn("woo-8 lunge-punch", "", max_turns=1, victory="outright", reward=reward)
+    assert game.play(f"{PUNCH} pass pass").env.outcome == ((), (30, 22), "turn_limit")
+    assert game.rewards == pytest.approx(paid)
+
+
 def test_reward_score_is_the_lead_in_ki():
     game = first_turn(
         "woo-8 lunge-punch", "honor", "wisdom", starting_ki=20, max_turns=1, reward="score"

@@ -1,3 +1,4 @@
+import kungfoodenv
 from cardtable.render.screen import as_text
 from kungfoodenv import render
 from tests.kungfoodenv.table import first_turn
@@ -70,3 +71,25 @@ def test_the_table_and_the_choices_as_the_target_knows_them():
         "take the hit",
         "block with Pot Lid",
     }
+
+
+def test_a_game_with_no_winner_is_told_as_one():
+    game = first_turn("woo-8 lunge-punch", "honor", "wisdom", starting_ki=8, victory="outright")
+    game.play("target:1 woo-8 pass lunge-punch pass pass pass")
+    assert told(game, None).endswith("B dropped. A and C tied with 8 Ki, so nobody won.")
+    text = as_text(moments(game.env.record(), None)[-1].scene)
+    assert "over by a knockout, with no winner" in text.splitlines()[0]
+    assert text.count("winner") == 1
+    game = first_turn("", "", max_turns=1, victory="outright").rest()
+    assert told(game, None).endswith("The turn limit was reached. With no knockout, nobody won.")
+
+
+def test_the_primer_says_when_nobody_wins():
+    def primer(**options):
+        return " ".join(render.primer(kungfoodenv.Rules(max_turns=9, **options)))
+
+    assert "Everyone loses" not in primer()
+    assert "Everyone loses if the most Ki is tied, or if nobody" in primer(victory="outright")
+    assert "loses if nobody has dropped by the end of turn 9" in primer(
+        victory="outright", num_players=2
+    )
