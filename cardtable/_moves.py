@@ -15,7 +15,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 _LINES = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
-_TABLE = dict(line.split() for line in _LINES if line[0] != "#")
+_TABLE = dict(line.split() for line in _LINES if line.strip() and line[0] != "#")
 REMOVED = {old for old, new in _TABLE.items() if new == "-"}
 _NAMES = {old: new for old, new in _TABLE.items() if ":" in new}
 _MODULES = {old: new for old, new in _TABLE.items() if old not in REMOVED and old not in _NAMES}
@@ -33,11 +33,16 @@ def install() -> None:
 
 
 def _add_old_names(module: ModuleType) -> None:
+    """A module that is in the table must not have a `__getattr__` of its own."""
     vars(module)["__getattr__"] = functools.partial(_look_up, module.__name__)
 
 
 def _look_up(module: str, name: str) -> Any:
     old = f"{module}.{name}"
+    if name == "__all__" and (module in _MODULES or _renamed(module)):  # for `import *`
+        homes = sys.modules[module], importlib.import_module(module_now(module))
+        names = {name for home in homes for name in vars(home) if name[0] != "_"}
+        return sorted(names | _renamed(module))
     if old in _NAMES:
         home, _, new_name = _NAMES[old].partition(":")
         return getattr(importlib.import_module(home), new_name)
@@ -48,6 +53,10 @@ def _look_up(module: str, name: str) -> Any:
     raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
 
+def _renamed(module: str) -> set[str]:
+    return {old.rpartition(".")[2] for old in _NAMES if old.rpartition(".")[0] == module}
+
+
 class _Finder(MetaPathFinder):
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -55,8 +64,10 @@ class _Finder(MetaPathFinder):
         if name not in _CHANGED:
             return None
         spec = PathFinder.find_spec(name, path)
-        if spec and type(spec.loader) is SourceFileLoader:
-            spec.loader = _SourceWithOldNames(name, spec.loader.path)
+        # A folder that an upgrade left behind, with only its __pycache__, has no loader.
+        if spec and spec.loader:
+            if type(spec.loader) is SourceFileLoader:
+                spec.loader = _SourceWithOldNames(name, spec.loader.path)
             return spec
         if name in _MODULES:
             has_children = any(old.startswith(f"{name}.") for old in _MODULES)
@@ -72,10 +83,8 @@ class _SourceWithOldNames(SourceFileLoader):
 
 class _Moved(Loader):
     def exec_module(self, module: ModuleType) -> None:
-        old, now = module.__name__, importlib.import_module(_MODULES[module.__name__])
-        names = [name for name in vars(now) if name[0] != "_"]
-        names += [path.rpartition(".")[2] for path in _NAMES if path.rpartition(".")[0] == old]
-        vars(module).update(__wrapped__=now, __all__=names, __doc__=f"Now `{now.__name__}`.")
+        now = importlib.import_module(_MODULES[module.__name__])
+        vars(module).update(__wrapped__=now, __doc__=f"Now `{now.__name__}`.")
         _add_old_names(module)
 
     def get_code(self, name: str) -> CodeType:

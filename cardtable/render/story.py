@@ -1,6 +1,6 @@
 """A game as one seat, or the referee, follows it: a run of moments, each a scene and some words.
 
-Wording and drawing are handed scenes, never the game, so they have no hidden card to give away.
+A game's text and art are handed scenes, never the state, so they have no card to give away.
 """
 
 from collections.abc import Iterable, Sequence

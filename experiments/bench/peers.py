@@ -50,16 +50,16 @@ def open_spiel_gin_rummy() -> Contender:
     """Chance moves are played, but do not count as steps."""
     import pyspiel
 
-    game, dice = pyspiel.load_game("gin_rummy"), random.Random(0)
+    game, rng = pyspiel.load_game("gin_rummy"), random.Random(0)
 
     def play() -> tuple[int, int]:
         state, steps = game.new_initial_state(), 0
         while not state.is_terminal():
             if state.is_chance_node():
-                state.apply_action(dice.choices(*zip(*state.chance_outcomes(), strict=True))[0])
+                state.apply_action(rng.choices(*zip(*state.chance_outcomes(), strict=True))[0])
             else:
                 state.observation_tensor()
-                state.apply_action(dice.choice(state.legal_actions()))
+                state.apply_action(rng.choice(state.legal_actions()))
                 steps += 1
         return steps, 1
 

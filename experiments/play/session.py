@@ -12,6 +12,7 @@ from typing import Any
 from rich.text import Text
 
 import agents
+from agents.registry import built_in
 from cardtable.core.files import PathLike
 from cardtable.core.game import Rules
 from cardtable.core.options import IntRange
@@ -33,7 +34,7 @@ _STYLES = {r"\w+[♥♦]": "bold red", r"\w+[♠♣]": "bold", "█+": "green", 
 
 def play(
     rules: Rules,
-    bots: Sequence[Any] = ("heuristic",),
+    bots: Sequence[Any] | None = None,
     seat: int = 0,
     seed: int | None = None,
     out: PathLike | None = None,
@@ -41,8 +42,11 @@ def play(
 ) -> GameRecord:
     """Plays until the end, `quit` or the end of input. However it stops, `out` has the record.
 
-    `bots` are what `agents.load` takes: one for all the other seats, or one for each.
+    `bots` are what `agents.load` takes: one for all the other seats, or one for each. The default
+    is `heuristic`, or `random` in a game that has none.
     """
+    if bots is None:
+        bots = ["heuristic" if "heuristic" in built_in(rules) else "random"]
     seat, seed = IntRange(0, rules.num_players - 1)("seat", seat), check_seed(seed)
     session = _Session(rules, _seat_bots(rules, bots, seat, seed), seat, seed, out, read)
     session.save()  # a path that cannot be written should fail now, not after the game
@@ -92,6 +96,8 @@ class _Session:
         ]
         unversioned = [re.sub(r"-v\d+$", "", name) for name in self.names]
         self.narrator = Narrator(rules, seat, unversioned, addressed=True)
+        has_hints = HINT_BOT in built_in(rules)
+        self.commands = [word for word in _COMMANDS if has_hints or word != "hint"]
         self.env = rules.game.env(**rules.options())
         self.env.reset(seed=seed)
 
@@ -123,12 +129,12 @@ class _Session:
         self._offer(scene, menu)
         while True:
             try:
-                typed = self.read(f"Your choice (or {', '.join(_COMMANDS)}): ")
+                typed = self.read(f"Your choice (or {', '.join(self.commands)}): ")
             except EOFError:
                 typed = "quit"
             except UnicodeDecodeError:
                 typed = ""
-            match menu.read(_ALIASES.get(typed.strip().lower(), typed), _COMMANDS):
+            match menu.read(_ALIASES.get(typed.strip().lower(), typed), self.commands):
                 case int(action):
                     self.say([""])
                     return action
