@@ -3,25 +3,31 @@
 import click
 
 from cardtable.render.english import encodable
-from experiments.cli._options import example
+from experiments.cli._options import GAME, example
 from experiments.decks import summarise
-from kungfoodenv.deck.file import built_in_deck, read_deck, to_csv
+from experiments.games import rules_for
+from kungfoodenv import Rules
+from kungfoodenv.deck.file import read_deck, to_csv
 
 
 @click.command(
     epilog=example(
-        "cardtable deck > mine.csv",
+        "cardtable deck --game kungfood-v1 > mine.csv",
         "cardtable deck mine.csv",
-        "cardtable play kungfood --rule deck_file=mine.csv",
+        "cardtable play kungfood-v1 --rule deck_file=mine.csv",
     )
 )
 @click.argument("file", required=False)
-def command(file: str | None) -> None:
-    """Check and sum up a Kung Food deck, or print the built-in one.
+@click.option("--game", type=GAME, default="kungfood", help="The version whose deck is printed.")
+def command(file: str | None, game: str) -> None:
+    """Check and sum up a Kung Food deck, or print a built-in one.
 
     With no FILE, the built-in deck is printed as CSV, to be saved and edited.
     """
+    rules = rules_for(game, {})
+    if not isinstance(rules, Rules):
+        raise click.UsageError(f"--game must be a version of Kung Food, not {game}")
     if file is None:
-        click.echo(to_csv(built_in_deck()), nl=False)
+        click.echo(to_csv(rules.deck).encode(), nl=False)  # bytes, which Windows leaves alone
     else:
         click.echo(encodable(summarise(read_deck(file))))

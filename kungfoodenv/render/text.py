@@ -39,14 +39,14 @@ _QUESTIONS = {
     "discard": "for a discard, to come down to {limit} cards",
 }
 _PASSES = {
-    "bid": "do not bid",
+    "bid": "bid nothing",
     "turn": "rest: discard one card and draw two",
     "say": "say nothing, which ends the fight",
     "interrupt": "let the fight go on",
     "block": "take the hit",
     "follow": "finish the fight, and deal {damage} damage",
     "answer": "give no answer",
-    "counter": "do not counter",
+    "counter": "play no counter",
     "humility": "play nothing",
     "advantage": "play nothing",
 }
