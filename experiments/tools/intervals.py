@@ -13,7 +13,7 @@ from experiments.tournament.playing.dispatch import open_pool, play_deals
 from experiments.tournament.run import make_plan
 from experiments.tournament.scheduling.lineups import choose_lineups
 from experiments.tournament.settings import Settings
-from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap
+from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap, SampledWins
 from experiments.tournament.statistics.luce import ELO, fit_ratings
 from experiments.tournament.statistics.tally import Tally
 
@@ -27,6 +27,7 @@ class World(NamedTuple):
     seats: int
     deals: int
     luck: str
+    decided: float = 1.0  # the share of games that have a winner
 
 
 WORLDS = (
@@ -36,6 +37,7 @@ WORLDS = (
     World((0, 100, 300), seats=4, deals=100, luck="seat"),
     World((0, 50, 100, 400), seats=4, deals=30, luck="bot"),
     World((-800, 0, 100, 200), seats=2, deals=90, luck="seat"),
+    World((0, 100, 300), seats=4, deals=100, luck="seat", decided=0.1),
 )
 
 
@@ -48,17 +50,20 @@ def simulate(world: World, seatings: Array, random: np.random.Generator) -> Arra
     shape = (world.deals, *seatings.shape)
     lucky = seatings if world.luck == "bot" else np.indices(seatings.shape)[1]
     of_the_deal = random.gumbel(size=(world.deals, lucky.max() + 1))[:, lucky]
-    decided = random.random((*shape[:2], 1)) < _DECIDED_BY_THE_DEAL
-    noise = np.where(decided, of_the_deal, random.gumbel(size=shape))
+    by_the_deal = random.random((*shape[:2], 1)) < _DECIDED_BY_THE_DEAL
+    noise = np.where(by_the_deal, of_the_deal, random.gumbel(size=shape))
     form = np.array(world.ratings)[seatings] / ELO + noise
-    return (form == form.max(axis=2, keepdims=True)).astype(float)
+    wins = (form == form.max(axis=2, keepdims=True)).astype(float)
+    if world.decided < 1:
+        wins *= random.random((*shape[:2], 1)) < world.decided
+    return wins
 
 
 def rating_intervals(wins: Array, seatings: Array, seed: int, resamples: int = RESAMPLES) -> Array:
     """Bots by (rating, low, high), as a tournament finds them."""
     bootstrap = Bootstrap(len(wins), seed, resamples)
-    ratings = fit_ratings(seatings, bootstrap.wins(wins, seatings))
-    return np.array([bootstrap.estimate(samples) for samples in ratings.T])
+    sampled = SampledWins(bootstrap, wins, seatings, decided=wins.sum(axis=2).mean())
+    return np.array(bootstrap.estimates(fit_ratings(seatings, sampled.at())))
 
 
 def coverage(world: World, trials: int, resamples: int = RESAMPLES) -> float:
@@ -105,11 +110,12 @@ def main() -> None:
 @click.option("--resamples", default=RESAMPLES)
 def print_coverage(trials: int, resamples: int) -> None:
     """How often the intervals hold a known rating."""
-    click.echo("| true ratings | seats | deals | a deal favours | covered |\n|---|--:|--:|---|--:|")
+    click.echo("| true ratings | seats | deals | a deal favours | have a winner | covered |")
+    click.echo("|---|--:|--:|---|--:|--:|")
     for world in WORLDS:
         click.echo(
             f"| {', '.join(map(str, world.ratings))} | {world.seats} | {world.deals} "
-            f"| a {world.luck} | {coverage(world, trials, resamples):.1%} |"
+            f"| a {world.luck} | {world.decided:.0%} | {coverage(world, trials, resamples):.1%} |"
         )
 
 

@@ -14,7 +14,7 @@ from experiments.tournament.output import phrases
 BEGIN, END = "<!-- begin tables -->", "<!-- end tables -->"
 _COLUMNS = (
     *("bot", "rating", "rating, 95%", "win rate", "win rate, 95%"),
-    *("mean score", "shared wins", "turn limits", "forfeits", "a decision"),
+    *("mean score", "shared wins", "turn limits", "no winner", "forfeits", "a decision"),
 )
 _MARKDOWN = str.maketrans({char: f"\\{char}" for char in "\\`*_[]<>|&~$"})
 
@@ -78,14 +78,15 @@ def _play(settings: LeaderboardSettings, name: str) -> Results:
 
 
 def _section(results: Results) -> str:
+    columns = phrases.columns(results, _COLUMNS)
     lines = [
         f"## {phrases.title(results.plan)}",
         "",
         f"{phrases.size(results.plan)}; seed {results.plan.seed}.",
         "",
-        _row(_COLUMNS),
-        _row(["---", *["--:"] * (len(_COLUMNS) - 1)]),
-        *(_row(phrases.COLUMNS[name](bot) for name in _COLUMNS) for bot in results.standings),
+        _row(columns),
+        _row(["---", *["--:"] * (len(columns) - 1)]),
+        *(_row(phrases.COLUMNS[name](bot) for name in columns) for bot in results.standings),
         "",
         *(verdict.translate(_MARKDOWN) for verdict in phrases.verdicts(results)),
     ]

@@ -51,6 +51,7 @@ def write_ratings(path: Path, results: Results) -> None:
             "decisions": standing.decisions,
             "seconds_per_decision": (seconds := standing.seconds_per_decision) and f"{seconds:.3g}",
             "zero_rating": _text(results.anchor or "mean"),
+            "no_winner": standing.no_winner,
         }
         for standing in results.standings
     ]
@@ -66,6 +67,7 @@ def write_pairs(path: Path, results: Results) -> None:
             **_interval("win_share", pair.win_share, 6),
             **_interval("rating_lead", pair.rating_lead, 2),
             "told_apart": int(pair.told_apart),
+            "no_winner": pair.no_winner,
         }
         for (bot, opponent), pair in results.pairs.items()
     ]

@@ -2,7 +2,9 @@
 
 import itertools
 import shlex
-from collections.abc import Callable
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
 
 from cardtable.core.text import printable
 from experiments.tournament.output.csv_files import changed_options
@@ -13,6 +15,7 @@ from experiments.tournament.statistics.results import Results, Standing
 
 FEW_DEALS = 30
 NOTHING = "-"
+_MOST_CLOSE_PAIRS = 28  # to be named one by one: all that eight bots can have
 
 COLUMNS: dict[str, Callable[[Standing], str]] = {
     "bot": lambda standing: standing.bot,
@@ -24,16 +27,25 @@ COLUMNS: dict[str, Callable[[Standing], str]] = {
     "mean score": lambda standing: plus_minus(standing.mean_score),
     "shared wins": lambda standing: f"{standing.shared_wins:,}",
     "turn limits": lambda standing: f"{standing.turn_limits:,}",
+    "no winner": lambda standing: f"{standing.no_winner:,}",
     "forfeits": lambda standing: f"{standing.forfeits:,}",
     "a decision": lambda standing: duration(standing.seconds_per_decision),
 }
 
 
+def columns(results: Results, wanted: Iterable[str] = COLUMNS) -> list[str]:
+    """Under most rules every game has a winner, and a column of zeros would only take room."""
+    return [name for name in wanted if name != "no winner" or results.no_winner]
+
+
 def title(plan: Plan) -> str:
+    game = plan.rules.game
     options = changed_options(plan.rules)
     players = f"{options.pop('num_players')} players"
     changes = (f"{name}={value}" for name, value in options.items())
-    return ", ".join([plan.rules.game.title, players, *changes])
+    return ", ".join(
+        [f"{game.title} v{game.version}" if game.version else game.title, players, *changes]
+    )
 
 
 def size(plan: Plan) -> str:
@@ -43,20 +55,14 @@ def size(plan: Plan) -> str:
 
 def scale(results: Results) -> str:
     zero = results.anchor or "the mean"
-    par = 1 / results.plan.rules.num_players
-    return f"Ratings are Elo, with {zero} at 0. Among equals, a seat wins {par:.1%}."
+    return f"Ratings are Elo, with {zero} at 0. Among equals, a seat wins {percent(results.par)}."
 
 
 def verdicts(results: Results) -> list[str]:
     """Which bots cannot be told apart, and what else a reader of the intervals should know."""
-    names = [standing.bot for standing in results.standings]
-    said = []
-    for bot, other in itertools.combinations(names, 2):
-        pair = results.pairs[bot, other]
-        if not pair.told_apart:
-            lead = f"{elo(pair.rating_lead.value)} Elo (95%: {span(pair.rating_lead, elo)})"
-            said.append(f"{bot} and {other} cannot be told apart: the lead is {lead}.")
-    said = said or ["Every two bots can be told apart: no lead's 95% interval includes 0."]
+    if results.no_winner == results.plan.games:
+        return ["Nobody won any game, so the ratings say nothing: they are the prior's alone."]
+    said = [*_close_pairs(results), *_without_winner(results)]
     narrowest = min(standing.rating.width for standing in results.standings)
     if any(pair.rating_lead.width < narrowest / 2 for pair in results.pairs.values()):
         vaguest = max(results.standings, key=lambda standing: standing.rating.width)
@@ -67,6 +73,32 @@ def verdicts(results: Results) -> list[str]:
     if results.plan.deals < FEW_DEALS:
         said.append(f"With fewer than {FEW_DEALS} deals, the intervals are only rough.")
     return said
+
+
+def _close_pairs(results: Results) -> list[str]:
+    pairs = list(itertools.combinations((standing.bot for standing in results.standings), 2))
+    close = {names: pair for names in pairs if not (pair := results.pairs[names]).told_apart}
+    if len(close) > _MOST_CLOSE_PAIRS:
+        return [f"{len(close):,} of the {len(pairs):,} pairs cannot be told apart: see pairs.csv."]
+    return [
+        f"{bot} and {other} cannot be told apart: the lead is {elo(pair.rating_lead.value)} Elo "
+        f"(95%: {span(pair.rating_lead, elo)})."
+        for (bot, other), pair in close.items()
+    ] or ["Every two bots can be told apart: no lead's 95% interval includes 0."]
+
+
+def _without_winner(results: Results) -> list[str]:
+    if not results.no_winner:
+        return []
+    share = percent(results.no_winner / results.plan.games)
+    return [
+        f"Nobody won {share} of the games. Those lower the win rates, and the ratings omit them.",
+        *(
+            f"No game of {standing.bot} had a winner, so its rating says nothing."
+            for standing in results.standings
+            if standing.no_winner == standing.games
+        ),
+    ]
 
 
 def incident(plan: Plan, forfeit: Forfeit) -> str:
@@ -81,7 +113,8 @@ def traceback(forfeit: Forfeit) -> str:
 
 
 def record_command(results: Results, forfeit: Forfeit) -> str:
-    folder = shlex.quote(printable(str(results.folder)))
+    path = printable(str(results.folder))
+    folder = subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(path)
     return f"cardtable record {folder} --game {forfeit.game} --out game-{forfeit.game}.json"
 
 

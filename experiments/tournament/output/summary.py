@@ -15,7 +15,7 @@ from experiments.tournament.storage.folder import OUTPUTS, SETTINGS
 # Two tables, so that each fits in 80 columns.
 _TABLES = (
     ("bot", "rating", "rating, 95%", "win rate", "win rate, 95%", "games"),
-    ("bot", "mean score", "shared wins", "turn limits", "forfeits", "a decision"),
+    ("bot", "mean score", "shared wins", "turn limits", "no winner", "forfeits", "a decision"),
 )
 _MOST_PAIRED = 8  # more bots than these have their pairs in the report alone
 
@@ -32,7 +32,7 @@ def print_results(results: Results, brief: bool = False) -> None:
         say(textwrap.indent(phrases.traceback(forfeit), "    "))
         say(f"To save that game: {phrases.record_command(results, forfeit)}\n")
     say(f"{phrases.title(plan)}: {phrases.size(plan)}", "bold")
-    tables = [_figures(results, columns) for columns in _TABLES]
+    tables = [_figures(results, phrases.columns(results, columns)) for columns in _TABLES]
     if 2 < len(results.standings) <= _MOST_PAIRED:
         tables.append(_pairs(results))
     for table in tables[:1] if brief else tables:

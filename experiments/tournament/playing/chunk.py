@@ -43,5 +43,5 @@ class Chunk:
 
     @property
     def shares(self) -> Array:
-        """Games by seats: 1 for the only winner, and 1/w for each of w winners."""
-        return self.winners / self.winners.sum(axis=1, keepdims=True)
+        """Games by seats: 1/w for each of w winners, and so all 0 if nobody won."""
+        return self.winners / np.maximum(self.winners.sum(axis=1, keepdims=True), 1)

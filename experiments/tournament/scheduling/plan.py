@@ -38,7 +38,7 @@ class Plan:
         """Seatings by seats: the number of the entrant who sits there."""
         return np.array([seating for lineup in self.lineups for seating in lineup])
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [entrant.name for entrant in self.entrants]
 

@@ -17,6 +17,7 @@ from cardtable.compiler import Array
 RESAMPLES = 2000
 CONFIDENCE = 0.95
 PRIOR_DEALS = 0.5
+ALL = slice(None)
 _LEAST_PRIOR = 1e-5  # below any that an interval's end depends on; it keeps the fit well posed
 
 
@@ -42,26 +43,50 @@ class Bootstrap:
         widths = scipy.special.stdtrit(freedom, level) / scipy.special.ndtri(level)
         self._widening = widths * np.sqrt((blocks + 1) / freedom)
 
-    def sums(self, by_block: Array) -> Array:
-        return np.tensordot(self._weights, by_block, 1)
+    def sums(self, by_block: Array, samples: slice = ALL) -> Array:
+        return np.tensordot(self._weights[samples], by_block, 1)
 
-    def wins(self, by_block: Array, seatings: Array) -> Array:
-        """Like `sums`, with each bot's prior wins spread evenly over its seats."""
-        bots = seatings.max() + 1
+    def lucky_deals(self, bots: int) -> Array:
+        """Draws the weight of the prior: samples by bots."""
         prior = self._random.gamma(PRIOR_DEALS, size=(len(self._weights), bots))
         prior[0] = PRIOR_DEALS
-        each_seat = np.maximum(prior, _LEAST_PRIOR) / seatings.shape[1]
-        return self.sums(by_block) + each_seat[:, seatings]
+        return np.maximum(prior, _LEAST_PRIOR)
 
     def estimate(self, samples: Array) -> Estimate:
-        tail = (1 - CONFIDENCE) / 2
-        value, ends = samples[0], np.quantile(samples[1:], [tail, 1 - tail])
-        low, high = value + self._widening * (ends - value)
-        return Estimate(float(value), float(low), float(high))
+        return self.estimates(samples[:, None])[0]
 
-    def rate(self, observed: float, samples: Array) -> Estimate:
-        """A rate as it was observed, which the prior must not move, and its interval."""
-        _, low, high = self.estimate(samples)
-        return Estimate(
-            float(observed), *np.clip([low, high], [0, observed], [observed, 1]).tolist()
-        )
+    def estimates(self, samples: Array) -> list[Estimate]:
+        """One for each column."""
+        tail = (1 - CONFIDENCE) / 2
+        values, ends = samples[0], np.quantile(samples[1:], [tail, 1 - tail], axis=0)
+        widened = values + self._widening * (ends - values)
+        return [Estimate(*column) for column in np.vstack([values, widened]).T.tolist()]
+
+    def rates(self, observed: Array, samples: Array) -> list[Estimate]:
+        """Rates as they were observed, which the prior must not move, and their intervals."""
+        return [
+            Estimate(value, min(max(low, 0.0), value), max(min(high, 1.0), value))
+            for value, (_, low, high) in zip(
+                observed.tolist(), self.estimates(samples), strict=True
+            )
+        ]
+
+
+class SampledWins:
+    """Samples by seatings by seats, with the prior. A large field has too many to hold at once.
+
+    `decided` is the share of all games that had a winner. A lucky deal has no more of them, though
+    at least one: where winners are rare, it would otherwise outweigh those that were seen.
+    """
+
+    def __init__(
+        self, bootstrap: Bootstrap, by_block: Array, seatings: Array, decided: float = 1.0
+    ) -> None:
+        self._bootstrap, self._by_block, self._seatings = bootstrap, by_block, seatings
+        bots = int(seatings.max()) + 1
+        self.prior = bootstrap.lucky_deals(bots) / seatings.shape[1]  # for each of a bot's seats
+        self._thinned = self.prior * max(decided, bots / len(seatings))
+
+    def at(self, seatings: Array | slice = ALL, samples: slice = ALL) -> Array:
+        played = self._bootstrap.sums(self._by_block[:, seatings], samples)
+        return played + self._thinned[samples][:, self._seatings[seatings]]

@@ -1,6 +1,6 @@
 """What a tournament found."""
 
-import itertools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +9,11 @@ import numpy as np
 from cardtable.compiler import Array
 from experiments.tournament.playing.faults import Forfeit
 from experiments.tournament.scheduling.plan import Plan
-from experiments.tournament.statistics.bootstrap import Bootstrap, Estimate
-from experiments.tournament.statistics.luce import fit_ratings
+from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap, Estimate, SampledWins
+from experiments.tournament.statistics.luce import LuceModel
 from experiments.tournament.statistics.tally import Tally
+
+_AT_ONCE = 400_000  # numbers in the samples that are fitted together, to stay near the cache
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Standing:
     forfeits: int
     decisions: int
     seconds_per_decision: float | None
+    no_winner: int = 0  # its games that nobody won
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Pair:
     games: int  # in which both played
     win_share: Estimate | None  # of the wins of the two, seat for seat; None if neither won
     rating_lead: Estimate
+    no_winner: int = 0  # of their games
 
     @property
     def told_apart(self) -> bool:
@@ -54,88 +58,145 @@ class Results:
     shared_games: int
     turn_limits: int
     first_forfeits: tuple[Forfeit, ...]  # of each bot, for each cause
+    no_winner: int = 0  # games that nobody won
+
+    @property
+    def par(self) -> float:
+        """The win rate of a seat among equals."""
+        return (1 - self.no_winner / self.plan.games) / self.plan.rules.num_players
 
 
-def rate(tally: Tally, folder: Path, anchor: str | None) -> Results:
+def rate(
+    tally: Tally,
+    folder: Path,
+    anchor: str | None,
+    advance: Callable[[float], None] = lambda share: None,
+) -> Results:
+    """`advance` is told each further share of the work that is done."""
     plan, samples = tally.plan, _Samples(tally)
-    ratings = fit_ratings(plan.seatings, samples.wins)
+    fitted = []
+    for part in samples.ratings():
+        fitted.append(part)
+        advance(len(part) / (1 + RESAMPLES))
+    ratings = np.concatenate(fitted)
     if anchor is not None:
         ratings -= ratings[:, [plan.names.index(anchor)]]
     order = np.argsort(-ratings[0].round(6), kind="stable").tolist()
-    seats = np.arange(plan.rules.num_players)
+    pairs = {bot: _pairs(tally, samples, bot, ratings) for bot in order}
     return Results(
         plan,
         folder,
         anchor,
         standings=tuple(_standing(tally, samples, bot, ratings[:, bot]) for bot in order),
         pairs={
-            (plan.names[bot], plan.names[other]): _pair(plan, samples, bot, other, ratings)
-            for bot, other in itertools.permutations(order, 2)
+            (plan.names[bot], plan.names[other]): pairs[bot][other]
+            for bot in order
+            for other in order
+            if other != bot
         },
-        win_rate_by_seat=tuple(samples.win_rate(seats == seat) for seat in seats),
+        win_rate_by_seat=samples.win_rates(np.ones(plan.seatings.shape, bool))[1:],
         shared_games=int(tally.shared_games.sum()),
         turn_limits=int(tally.turn_limits.sum()),
         first_forfeits=tuple(tally.first_forfeits),
+        no_winner=int(tally.no_winner.sum()),
     )
 
 
 class _Samples:
-    """A tally, resampled. Its methods take weights for places: seatings by seats."""
+    """A tally, resampled."""
 
     def __init__(self, tally: Tally) -> None:
-        self.bootstrap = bootstrap = Bootstrap(len(tally.wins), tally.plan.seed)
-        self.wins = bootstrap.wins(tally.wins, tally.plan.seatings)
+        self._tally, self._seatings = tally, tally.plan.seatings
+        self.bootstrap = Bootstrap(len(tally.wins), tally.plan.seed)
+        decided = 1 - tally.no_winner.sum() / tally.plan.games
+        self._wins = SampledWins(self.bootstrap, tally.wins, self._seatings, decided)
         self._observed = tally.wins.sum(axis=0)
-        self._games = np.broadcast_to(self.wins.sum(axis=2, keepdims=True), self.wins.shape)
-        self._tally = tally
 
-    def win_rate(self, places: Array) -> Estimate:
-        places = np.broadcast_to(places, self._observed.shape)
-        observed = self._observed[places].mean() / self._tally.plan.deals
-        samples = self.wins[:, places].sum(axis=1) / self._games[:, places].sum(axis=1)
-        return self.bootstrap.rate(observed, samples)
+    def ratings(self) -> Iterator[Array]:
+        """Samples by bots, some samples at a time."""
+        model = LuceModel(self._seatings)
+        yield (first := model.fit(self._wins.at(samples=slice(1))))
+        size = max(1, _AT_ONCE // self._seatings.size)
+        for start in range(1, 1 + RESAMPLES, size):
+            yield model.fit(self._wins.at(samples=slice(start, start + size)), near=first[0])
 
-    def win_share(self, own: Array, rival: Array) -> Estimate | None:
-        both = own + rival
-        places = both > 0
-        if not (observed := self._observed[places]).any():
-            return None
-        wins, own, both = self.wins[:, places], own[places], both[places]
-        return self.bootstrap.rate(observed @ own / (observed @ both), wins @ own / (wins @ both))
+    def win_rates(self, places: Array) -> tuple[Estimate, ...]:
+        """Of some places, marked in seatings by seats: of all together, and then seat by seat."""
+        rows = np.flatnonzero(places.any(axis=1))
+        places, seated, prior = places[rows], self._seats(rows), self._wins.prior
 
-    def mean_score(self, places: Array) -> Estimate | None:
-        scores = self._tally.scores[:, places].sum(axis=1)
-        finished = self._tally.finished[:, places].sum(axis=1)
+        def with_total(by_seat: Array) -> Array:
+            return np.concatenate([by_seat.sum(axis=-1, keepdims=True), by_seat], axis=-1)
+
+        count = with_total(places.sum(axis=0))
+        wins = with_total(np.einsum("brs,rs->bs", self._tally.wins[:, rows], places))
+        lucky_wins = with_total((seated * places[..., None]).sum(axis=0).T)
+        lucky_games = with_total(seated.sum(axis=1).T @ places)
+        games = self.bootstrap.sums(self._tally.deals)[:, None] * count + prior @ lucky_games
+        samples = (self.bootstrap.sums(wins) + prior @ lucky_wins) / games
+        observed = wins.sum(axis=0) / (count * self._tally.plan.deals)
+        return tuple(self.bootstrap.rates(observed, samples))
+
+    def win_shares(self, bot: int) -> dict[int, Estimate]:
+        """By opponent, but for those in whose games with `bot` neither won."""
+        rows = np.flatnonzero((self._seatings == bot).any(axis=1))
+        seated = self._seats(rows)
+        # Each one's wins are multiplied by the other's seats, so that having more is no advantage.
+        own = seated[..., [bot]] * seated.sum(axis=1, keepdims=True)
+        both = own + seated * seated[..., [bot]].sum(axis=1, keepdims=True)
+        rivals = np.flatnonzero(np.tensordot(self._observed[rows], both, 2))
+
+        def share(wins: Array) -> Array:
+            return np.tensordot(wins, own[..., rivals], 2) / np.tensordot(
+                wins, both[..., rivals], 2
+            )
+
+        shares = self.bootstrap.rates(share(self._observed[rows]), share(self._wins.at(rows)))
+        return dict(zip(rivals.tolist(), shares, strict=True))
+
+    def mean_score(self, bot: int) -> Estimate | None:
+        scores, finished = self._tally.scores[:, bot], self._tally.finished[:, bot]
         if not finished.any():
             return None
         return self.bootstrap.estimate(self.bootstrap.sums(scores) / self.bootstrap.sums(finished))
 
+    def _seats(self, rows: Array) -> Array:
+        """Some seatings by seats by bots: 1 for the bot that sits there."""
+        return np.eye(len(self._tally.plan.entrants))[self._seatings[rows]]
+
 
 def _standing(tally: Tally, samples: _Samples, bot: int, ratings: Array) -> Standing:
     plan, decisions = tally.plan, int(tally.decisions[bot])
-    places, seats = plan.seatings == bot, np.arange(plan.rules.num_players)
+    places = plan.seatings == bot
+    win_rates, plays = samples.win_rates(places), places.any(axis=1)
     return Standing(
         bot=plan.names[bot],
-        games=plan.deals * int(places.any(axis=1).sum()),
+        games=plan.deals * int(plays.sum()),
         seats=plan.deals * int(places.sum()),
         rating=samples.bootstrap.estimate(ratings),
-        win_rate=samples.win_rate(places),
-        win_rate_by_seat=tuple(samples.win_rate(places & (seats == seat)) for seat in seats),
-        mean_score=samples.mean_score(places),
+        win_rate=win_rates[0],
+        win_rate_by_seat=win_rates[1:],
+        mean_score=samples.mean_score(bot),
         shared_wins=int(tally.shared_wins[places].sum()),
-        turn_limits=int(tally.turn_limits[places.any(axis=1)].sum()),
+        turn_limits=int(tally.turn_limits[plays].sum()),
         forfeits=int(tally.forfeits[places].sum()),
         decisions=decisions,
         seconds_per_decision=float(tally.seconds[bot]) / decisions if decisions else None,
+        no_winner=int(tally.no_winner[plays].sum()),
     )
 
 
-def _pair(plan: Plan, samples: _Samples, bot: int, other: int, ratings: Array) -> Pair:
-    own, rival = plan.seatings == bot, plan.seatings == other
-    # Each one's wins are multiplied by the other's seats, so that having more is no advantage.
-    own_seats, rival_seats = own.sum(axis=1, keepdims=True), rival.sum(axis=1, keepdims=True)
-    return Pair(
-        games=plan.deals * int(np.count_nonzero(own_seats * rival_seats)),
-        win_share=samples.win_share(own * rival_seats, rival * own_seats),
-        rating_lead=samples.bootstrap.estimate(ratings[:, bot] - ratings[:, other]),
+def _pairs(tally: Tally, samples: _Samples, bot: int, ratings: Array) -> list[Pair]:
+    """A bot against each bot, by its number."""
+    plan = tally.plan
+    plays = (plan.seatings == bot).any(axis=1)
+    meets = (plan.seatings[plays, :, None] == np.arange(len(plan.entrants))).any(axis=1)
+    games, no_winner = plan.deals * meets.sum(axis=0), tally.no_winner[plays] @ meets
+    shares, leads = (
+        samples.win_shares(bot),
+        samples.bootstrap.estimates(ratings[:, [bot]] - ratings),
     )
+    return [
+        Pair(int(games[other]), shares.get(other), lead, int(no_winner[other]))
+        for other, lead in enumerate(leads)
+    ]

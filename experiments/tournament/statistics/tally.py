@@ -14,17 +14,19 @@ class Tally:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        by_block = (min(plan.deals, MAX_BLOCKS), *plan.seatings.shape)
-        # Blocks by seatings by seats:
-        self.wins = np.zeros(by_block)
-        self.scores = np.zeros(by_block)
-        self.finished = np.zeros(by_block)  # games that were not forfeited, and so have scores
+        blocks = min(plan.deals, MAX_BLOCKS)
+        self.deals = np.zeros(blocks)
+        self.wins = np.zeros((blocks, *plan.seatings.shape))
+        # Blocks by bots:
+        self.scores = np.zeros((blocks, len(plan.entrants)))
+        self.finished = np.zeros_like(self.scores)  # its seats in games that were not forfeited
         # Seatings by seats:
         self.shared_wins = np.zeros(plan.seatings.shape, np.int64)
         self.forfeits = np.zeros(plan.seatings.shape, np.int64)
         # By seating:
         self.turn_limits = np.zeros(len(plan.seatings), np.int64)
         self.shared_games = np.zeros(len(plan.seatings), np.int64)
+        self.no_winner = np.zeros(len(plan.seatings), np.int64)
         # By bot:
         self.decisions = np.zeros(len(plan.entrants), np.int64)
         self.seconds = np.zeros(len(plan.entrants))
@@ -36,8 +38,10 @@ class Tally:
         blocks = np.array(chunk.deals) % MAX_BLOCKS
         finished = chunk.cause == 0
         np.add.at(self.wins, blocks, chunk.shares.reshape(by_deal))
-        np.add.at(self.scores, blocks, chunk.scores.reshape(by_deal))
-        np.add.at(self.finished, blocks, finished.reshape(by_deal))
+        np.add.at(self.deals, blocks, 1)
+        by_bot = blocks[:, None, None], self.plan.seatings
+        np.add.at(self.scores, by_bot, chunk.scores.reshape(by_deal))
+        np.add.at(self.finished, by_bot, finished.reshape(by_deal))
 
         shared = finished & (chunk.winners.sum(axis=1) > 1)
         at_limit = np.array(self.plan.rules.game.endings)[chunk.ended_by] == "turn_limit"
@@ -45,6 +49,7 @@ class Tally:
         self.forfeits += (chunk.forfeiter[:, None] == np.arange(seats)).reshape(by_deal).sum(axis=0)
         self.turn_limits += at_limit.reshape(-1, seatings).sum(axis=0)
         self.shared_games += shared.reshape(-1, seatings).sum(axis=0)
+        self.no_winner += (~chunk.winners.any(axis=1)).reshape(-1, seatings).sum(axis=0)
 
         self.decisions += chunk.decisions
         self.seconds += chunk.seconds

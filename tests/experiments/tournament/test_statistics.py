@@ -1,3 +1,4 @@
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,12 @@ def test_the_fit_finds_the_ratings_that_made_the_wins(seats):
 
 
 @pytest.mark.parametrize(
-    "world", [World((0, 100, 300), 2, 100, "bot"), World((0, 100, 300), 4, 50, "seat")]
+    "world",
+    [
+        World((0, 100, 300), 2, 100, "bot"),
+        World((0, 100, 300), 4, 50, "seat"),
+        World((0, 100, 400), 4, 50, "seat", decided=0.05),
+    ],
 )
 def test_about_95_in_100_intervals_cover_the_truth(world):
     # Resampling games, not deals, would cover too seldom in one world, and too often in the other.
@@ -135,3 +141,50 @@ def test_an_anchor_has_no_uncertainty_and_deals_may_outnumber_blocks(monkeypatch
     a, b = results.standings
     assert (a.win_rate.value, b.rating) == (0.75, (0, 0, 0))
     assert a.rating.value == pytest.approx(191, abs=1)
+
+
+def test_games_with_no_winner_lower_win_rates_and_leave_ratings_alone():
+    def wins(deal, bots):
+        return (bots == "ab"[deal % 4 == 0]) & (deal < 400)
+
+    decided, results = (results_of("ab", 2, deals, wins) for deals in (400, 1000))
+    a, b = results.standings
+
+    assert (a.win_rate.value, b.win_rate.value, results.par) == (0.3, 0.1, pytest.approx(0.2))
+    assert a.win_rate[1:] == pytest.approx(scipy.stats.beta(300, 700).ppf([0.025, 0.975]), abs=3e-3)
+    assert a.rating.value == pytest.approx(decided.standings[0].rating.value)
+    assert a.rating == pytest.approx(decided.standings[0].rating, abs=2)
+    assert results.pairs["a", "b"].win_share.value == 0.75
+    assert a.no_winner == results.pairs["a", "b"].no_winner == results.no_winner == 1200
+    assert (a.shared_wins, results.shared_games) == (0, 0)
+    assert "Nobody won 60.0% of the games" in phrases.verdicts(results)[1]
+
+
+@pytest.mark.parametrize(("names", "seats"), [("ab", 2), ("abc", 4), ("abcdefgh", 3)])
+def test_if_nobody_ever_wins_no_bot_is_ahead(names, seats):
+    results = results_of(names, seats, 50, lambda *_: [False] * seats)
+
+    for standing in results.standings:
+        assert standing.rating.value == pytest.approx(0, abs=1e-3)
+        assert -5000 < standing.rating.low < -200 < 200 < standing.rating.high < 5000
+        assert standing.win_rate.low == standing.win_rate.value == 0 < standing.win_rate.high < 0.05
+    assert not any(pair.told_apart or pair.win_share for pair in results.pairs.values())
+    (verdict,) = phrases.verdicts(results)
+    assert verdict.startswith("Nobody won any game")
+
+
+def test_a_bot_that_lets_nobody_win_is_not_rated():
+    results = results_of("abz", 2, 50, lambda _, bots: (bots == "a") & ("z" not in bots))
+    assert not results.pairs["z", "b"].told_apart
+    assert "No game of z had a winner, so its rating says nothing." in phrases.verdicts(results)
+
+
+def test_a_large_field_never_has_all_its_samples_in_memory():
+    tracemalloc.start()
+    try:
+        results = results_of([f"{n:02}" for n in range(50)], 2, 2, lambda *_: [True, False])
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 2000 * results.plan.seatings.size * 8 / 2
+    assert "1,225 of the 1,225 pairs cannot be told apart" in phrases.verdicts(results)[0]
