@@ -64,7 +64,7 @@ def check_game(
 
 def _variations(rules: Rules, fixed: set[str]) -> Iterator[dict[str, Any]]:
     for field in dataclasses.fields(rules):
-        admits, values = field.metadata["admits"], []
+        admits, values = field.metadata["admits"], list[Any]()
         if isinstance(admits, OneOf):
             values = list(admits.choices)
         elif isinstance(admits, IntRange):
@@ -162,8 +162,8 @@ def _ends(trial: _Trial) -> None:
         trial.step += 1
         if state["ended_by"]:
             _require(state["scored"], "the action that ends a game must set state.scored")
-            _require(0 < state["winners"] < 1 << rules.num_players, "it ends with no winning seat")
-        if state["scored"]:
+            _require(state["winners"] < 1 << rules.num_players, "a winner is no seat of the table")
+        if state["scored"] and rules.reward == "score":
             is_fair = abs(rewards.sum()) <= 1e-4 * np.abs(rewards).max()  # false for a NaN
             _require(is_fair, f"the rewards {rewards[0].tolist()} do not add up to 0")
     ending = int(state["ended_by"])
@@ -313,7 +313,7 @@ def _batch(trial: _Trial) -> None:
             for name in "observation", "action_mask":
                 agrees = np.array_equal(getattr(batch, name)[row], seen[name])
                 _require(agrees, f"the batch and the environment differ in the {name}")
-        actions = batch.random_actions()
+        actions = [trial.rng.choice(np.flatnonzero(mask).tolist()) for mask in batch.action_mask]
         batch.step(actions)
         for row, env in enumerate(envs):
             env.step(actions[row])
@@ -330,12 +330,14 @@ def _copies(trial: _Trial) -> None:
     for action in trial.actions[: trial.step]:
         env.step(action)
     copies = {"deep copy": copy.deepcopy(env), "pickle": pickle.loads(pickle.dumps(env))}
-    for action in trial.actions[trial.step :][:20]:
-        for each in env, *copies.values():
-            each.step(action)
+    to_come = trial.actions[trial.step :][:20]
+    for action in to_come:
+        env.step(action)
     for name, made in copies.items():
-        agrees = made.rules == env.rules and _same_state(made.states, env.states)
-        _require(agrees, f"a {name} of the environment goes on differently")
+        _require(made.rules == env.rules, f"a {name} of the environment has other rules")
+        for action in to_come:
+            made.step(action)
+        _require(_same_state(made.states, env.states), f"a {name} of it goes on differently")
 
 
 def _record(trial: _Trial) -> None:

@@ -77,6 +77,9 @@ def add(game: GameSpec) -> None:
     """Checks what compiled code will assume of a game, and lists it."""
     _check_id(game)
     _check_engine(game)
+    for own, base in (game.rules, "BaseRules"), (game.env, "CardEnv"):
+        if not isinstance(own, type) or own.__module__.partition(".")[0] == "cardtable":
+            raise ValueError(f"{game.id} needs a subclass of {base}, not {shown(own)}")
     game.rules.game = game.env.game = game
     _check_rules(game)
     GAMES[game.id] = game

@@ -1,6 +1,5 @@
 """The `Rendering` of a game that brings none: its view's fields, and its actions' names."""
 
-import dataclasses
 import inspect
 from collections.abc import Iterator
 from typing import Annotated, Any, TypeAlias, TypeVar, get_type_hints
@@ -16,9 +15,9 @@ T = TypeVar("T")
 _BY_SEAT = "by seat"
 BySeat: TypeAlias = Annotated[tuple[T, ...], _BY_SEAT]  # a view's field with an item for each seat
 
-_TOLD_IN_WORDS = ("asked", "winners", "recent")
+_TOLD_IN_WORDS = ("asked", "question", "winners", "recent")
 _COMMANDS = ("hint", "rules", "help", "quit", "exit")  # of `cardtable play`
-_MARGIN, _HEIGHT, _LEADING = 80, 540, 52  # of a picture's rows
+_MARGIN, _LABEL_WIDTH, _HEIGHT, _LEADING = 80, 200, 540, 52  # of a picture's rows
 
 
 def primer(rules: Any) -> list[str]:
@@ -34,11 +33,11 @@ def status(scene: Scene) -> str:
 
 
 def table(scene: Scene) -> list[str]:
-    return [f"  {line}" for line in columns(_rows(scene))]
+    return [f"  {line}" for rows in _tables(scene) for line in columns(rows)]
 
 
 def question(scene: Scene) -> str:
-    return "to act"
+    return f"to {printable(str(getattr(scene.view, 'question', 'act')))}"
 
 
 def choice(scene: Scene, action: str) -> Choice:
@@ -46,7 +45,7 @@ def choice(scene: Scene, action: str) -> Choice:
     keys = [name.lower() for name in scene.rules.action_names]
     plain = all(key.isprintable() and key.split() == [key] and key not in _COMMANDS for key in keys)
     by_name = plain and len(set(keys)) == len(keys)
-    return Choice(printable(action), action if by_name else None)
+    return Choice(f"choose {printable(action)}", action if by_name else None)
 
 
 def narrate_deal(scene: Scene) -> Iterator[str]:
@@ -56,8 +55,8 @@ def narrate_deal(scene: Scene) -> Iterator[str]:
 def narrate(before: Scene, after: Scene) -> Iterator[str]:
     move = after.view.recent[-1]
     yield f"{after.subject(move.seat)} chose {printable(move.action)}."
-    if after.view.winners:
-        yield f"{after.subjects(after.view.winners)} won."
+    if after.view.asked is None:
+        yield f"{after.subjects(after.view.winners) if after.view.winners else 'Nobody'} won."
 
 
 def single_round(rules: Any) -> None:
@@ -66,32 +65,29 @@ def single_round(rules: Any) -> None:
 
 def draw(picture: Picture, moment: Moment) -> None:
     widgets.table(picture, cloth="#1d6552", rim="#5a3b28")
-    rows = _rows(moment.scene)
-    leading = min(_LEADING, _HEIGHT / len(rows))
+    rows = [row for rows in _tables(moment.scene) for row in rows]
+    leading = min(_LEADING, _HEIGHT / max(1, len(rows)))
     size, top = round(0.5 * leading), widgets.CENTRE_Y - leading * (len(rows) - 1) / 2
-    for at, (name, *cells) in enumerate(rows):
-        y, ink = top + at * leading, widgets.PAPER if at else widgets.GOLD
-        width = (WIDTH - 2 * _MARGIN) / (1 + len(cells))
-        picture.put(_MARGIN, y, fitted(0, 0, name, size, widgets.MIST, width - 12, align="start"))
-        for column, cell in enumerate(cells, start=1):
-            x = _MARGIN + column * width
-            room = width - 12 if any(cells[column:]) else WIDTH - _MARGIN - x
-            if cell:
-                picture.put(x, y, fitted(0, 0, cell, size, ink, room, align="start"))
+    left = _MARGIN + _LABEL_WIDTH
+    for at, (label, *cells) in enumerate(rows):
+        y, ink = top + at * leading, widgets.PAPER if label else widgets.GOLD
+        width = (WIDTH - _MARGIN - left) / len(cells)
+        placed = [(left + column * width, cell, ink, width) for column, cell in enumerate(cells)]
+        for x, text, colour, room in [(_MARGIN, label, widgets.MIST, _LABEL_WIDTH), *placed]:
+            if text:
+                picture.put(x, y, fitted(0, 0, text, size, colour, room - 12, align="start"))
 
 
-def _rows(scene: Scene) -> list[list[str]]:
-    """A column for each seat, and a row for each field of the view."""
-    players = scene.rules.num_players
-    hints = get_type_hints(type(scene.view), include_extras=True)
-    rows = [["", *map(scene.name, range(players))]]
-    for field in dataclasses.fields(scene.view):
-        value, label = getattr(scene.view, field.name), field.name.replace("_", " ")
-        if _BY_SEAT in getattr(hints[field.name], "__metadata__", ()):
-            rows.append([label, *map(_cell, value)])
-        elif field.name not in _TOLD_IN_WORDS:
-            rows.append([label, _cell(value), *[""] * (players - 1)])
-    return rows
+def _tables(scene: Scene) -> tuple[list[list[str]], list[list[str]]]:
+    """A row for each field of the view: the common ones, and those with a column for each seat."""
+    common, by_seat, order = [], [], scene.in_seat_order
+    for name, hint in get_type_hints(type(scene.view), include_extras=True).items():
+        value, label = getattr(scene.view, name), name.replace("_", " ")
+        if _BY_SEAT in getattr(hint, "__metadata__", ()):
+            by_seat.append([label, *(_cell(value[places]) for places in order)])
+        elif name not in _TOLD_IN_WORDS:
+            common.append([label, _cell(value)])
+    return common, by_seat and [["", *map(scene.name, order)], *by_seat]
 
 
 def _cell(value: Any) -> str:

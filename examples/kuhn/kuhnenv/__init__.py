@@ -74,6 +74,7 @@ class View:
     cards: BySeat[str]  # "?" if unseen
     stakes: BySeat[int]  # chips in the pot
     chips_won: BySeat[int]
+    question: str
     asked: int | None  # None once the hand is over
     winners: tuple[int, ...]
     recent: tuple[Move, ...]
@@ -89,6 +90,7 @@ def view(state: engine.State, rules: Rules, seat: int, reveal: bool) -> View:
         cards=starting_at(seat, cards),
         stakes=starting_at(seat, state.stakes[:players].tolist()),
         chips_won=starting_at(seat, state.scores[:players].tolist()),
+        question=QUESTIONS[state.question],
         asked=None if is_over(state) else relative(seat, state.asked, players),
         winners=members(seat, state.winners, players),
         recent=recent_moves(state, seat, players, QUESTIONS, rules.action_names),

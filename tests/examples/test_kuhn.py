@@ -1,0 +1,181 @@
+"""Kuhn poker, found by its entry point alone, gets all that our own games get."""
+
+import csv
+import functools
+import importlib
+import io
+import itertools
+import os
+import re
+from fractions import Fraction
+
+import gymnasium
+import numpy as np
+import pettingzoo
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import agents
+from cardtable import records
+from cardtable.core.registry import find
+from cardtable.testing import check_game
+from experiments.cli import main
+from tests.examples.installing import KUHN, on_the_path, write_kuhn_metadata
+from tests.processes import ROOT, python
+
+PASS, BET = 0, 1
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    write_kuhn_metadata(folder)
+    return folder
+
+
+@pytest.fixture(scope="module", autouse=True)
+def kuhn(site):
+    with on_the_path(site, KUHN):
+        yield find("kuhn")
+
+
+def hand(kuhn, deck, *actions, **options):
+    env = kuhn.make_env(num_players=len(deck) - 1, **options)
+    env.reset(seed=0, options={"deck": list(deck)})
+    for action in actions:
+        env.step(action)
+    return env
+
+
+def test_it_keeps_the_promises():
+    check_game("kuhn")
+
+
+@pytest.mark.parametrize(
+    ("deck", "actions", "options", "outcome"),
+    [
+        ("JQK", [PASS, PASS], {}, ((1,), (-1, 1), "showdown")),
+        ("JKQ", [BET, PASS], {}, ((0,), (1, -1), "fold")),
+        ("KJQ", [PASS, BET, PASS], {}, ((1,), (-1, 1), "fold")),
+        ("KJQ", [PASS, BET, BET], {"bet": 5}, ((0,), (6, -6), "showdown")),
+        ("KTJQ", [PASS, BET, BET, PASS], {}, ((2,), (-1, -2, 3), "showdown")),
+    ],
+)
+def test_a_hand(kuhn, deck, actions, options, outcome):
+    assert hand(kuhn, deck, *actions, **options).outcome == outcome
+
+
+def test_only_a_showdown_shows_cards(kuhn):
+    assert hand(kuhn, "JKQ", BET, PASS).seat("player_1").view.cards == ("K", "?")
+    assert hand(kuhn, "KTJQ", PASS, BET, BET, PASS).seat("player_1").view.cards == ("T", "J", "?")
+
+
+def test_equilibrium_play_costs_the_first_player_an_eighteenth_of_a_chip(kuhn):
+    def tree(env):
+        if env.outcome:
+            return Fraction(env.rewards["player_0"])
+        seat, branches = env.seat(env.agent_selection), [env.clone(), env.clone()]
+        for action, branch in enumerate(branches):
+            branch.step(action)
+        knows = (seat.index, seat.view.stakes[1] > 1), "JQK".index(seat.view.cards[0])
+        return knows, *map(tree, branches)
+
+    def value(node, strategy):
+        if isinstance(node, Fraction):
+            return node
+        (question, card), passed, bet = node
+        chance = strategy[question][card]
+        return (1 - chance) * value(passed, strategy) + chance * value(bet, strategy)
+
+    deals = [tree(hand(kuhn, deck)) for deck in itertools.permutations("JQK")]
+    equilibrium = importlib.import_module("kuhnenv.bots").EQUILIBRIUM
+
+    def mean(changes):
+        return sum(value(deal, equilibrium | changes) for deal in deals) / len(deals)
+
+    def replies(seat):
+        pure = itertools.product(itertools.product((0, 1), repeat=3), repeat=2)
+        return [mean({(seat, False): opens, (seat, True): calls}) for opens, calls in pure]
+
+    assert mean({}) == Fraction(-1, 18)
+    assert max(replies(0)) == Fraction(-1, 18) == min(replies(1))
+
+
+def test_pettingzoo_and_gymnasium_make_it(kuhn):
+    assert type(pettingzoo.make("aec", "cardtable/kuhn-v0", num_players=3)) is kuhn.env
+    check_env(gymnasium.make("cardtable/KuhnPoker-v0").unwrapped, skip_render_check=True)
+
+
+def test_a_learner_who_always_bets_takes_chips_from_random():
+    """Half of the bets are called, which is even, and the others win the ante."""
+    envs = gymnasium.make_vec("cardtable/KuhnPoker-v0", 4000)
+    envs.reset(seed=0)
+    _, rewards, done, _, _ = envs.step(np.full(4000, BET))
+    assert done.all()
+    assert rewards.mean() == pytest.approx(3 / 8, abs=0.1)  # in seat 1, half face a bet already
+
+
+def test_stable_baselines3_steps_it_against_a_users_bot():
+    env = agents.sb3_env("kuhn", 500, seed=0, opponents="kuhnenv.bots:honest")
+    env.reset()
+    _, rewards, done, _ = env.step(np.full(500, BET))
+    assert done.all()
+    assert set(rewards.tolist()) == {1, -2}  # it calls only with the king
+
+
+def test_a_bot_that_it_lacks_is_refused_with_those_that_it_has(kuhn):
+    with pytest.raises(ValueError, match="no bot 'heuristic' for kuhn-v0: give random, "):
+        agents.load("heuristic", kuhn.rules())
+
+
+def test_a_person_plays_it_and_the_record_replays(tmp_path, monkeypatch, capsys):
+    record = str(tmp_path / "hand.json")
+    monkeypatch.setattr("sys.stdin", io.StringIO("hint\nbet\n"))
+    assert main(["play", "kuhn", "--bots", "random", "--seed", "3", "--out", record]) == 0
+    said = capsys.readouterr().out
+    assert "Each player puts a chip in the pot" in said
+    assert "(or rules, quit)" in said
+    assert "'hint' is not a choice" in said
+    assert re.search(r"you +random\n +cards +[JQK] +\?\n +stakes +1 +1\n", said)
+    assert records.load(record).actions[0] == "bet"
+
+    assert main(["replay", record]) == 0
+    assert re.search(r"1  person chose bet\.\n.*\n +\S+ won\.", capsys.readouterr().out)
+    for picture in tmp_path / "hand.gif", tmp_path / "hand.html":
+        assert main(["replay", record, "--out", str(picture)]) == 0
+        assert picture.stat().st_size > 1000
+
+
+def test_a_tournament_on_workers_is_that_of_one_process(site, tmp_path):
+    """The command runs in a new process, where nothing has imported the game."""
+    flags = "tournament kuhn --bots kuhnenv.bots:honest random --deals 150 --out"
+    assert main([*flags.split(), str(tmp_path / "here"), "--workers", "1"]) == 0
+    run = functools.partial(python, PYTHONPATH=os.pathsep.join(map(str, (ROOT, site, KUHN))))
+    run("-m", "experiments.cli", *flags.split(), str(tmp_path / "there"), "--workers", "2")
+    here, there = ((tmp_path / name / "games.csv").read_text("utf-8") for name in ("here", "there"))
+    assert here == there
+    with (tmp_path / "there" / "ratings.csv").open(encoding="utf-8-sig") as file:
+        rated = {row["bot"]: row for row in csv.DictReader(file)}
+    assert rated["kuhnenv.bots:honest"]["forfeits"] == "0"
+
+    record = tmp_path / "hand.json"
+    assert main(["record", str(tmp_path / "there"), "--game", "7", "--out", str(record)]) == 0
+    program = f"""
+import agents, gymnasium
+from cardtable import records
+print(gymnasium.make("cardtable/KuhnPoker-v0").unwrapped.action_names)
+print(records.load({str(record)!r}).replay().outcome is not None)
+"""
+    assert run("-c", program).splitlines() == ["('pass', 'bet')", "True"]
+
+
+def test_the_code_of_the_guide_is_that_of_the_package_or_runs(tmp_path, monkeypatch, capsys):
+    guide = (ROOT / "docs" / "adding-a-game.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    for source, code in re.findall(r"```(?:python|toml)\n(?:# (\S+)\n)?(.*?)```", guide, re.DOTALL):
+        if source:
+            for excerpt in re.split(r"\n *\.\.\.\n", code):
+                assert excerpt.strip() in (KUHN / source).read_text("utf-8")
+        else:
+            exec(code, {"__name__": "page"})
+    assert capsys.readouterr().out
