@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 
 EXTRAS_demo := train
-EXTRAS_test := train,cluster,dev
+EXTRAS_test := train,cluster,onnx,dev
 EXTRAS_examples := train,examples
 EXTRAS_bench := bench
 

@@ -5,11 +5,12 @@ Importing this also registers the one-learner environments of all installed game
 
 from agents import description, kaboo, kungfood, single_agent
 from agents.bot import Bot
+from agents.policy import Policy
 from agents.registry import BUILT_IN, load
 from agents.single_agent import sb3_env
 from cardtable.core.registry import for_every_game
 
-__all__ = ["BUILT_IN", "Bot", "load", "sb3_env"]
+__all__ = ["BUILT_IN", "Bot", "Policy", "load", "sb3_env"]
 
 description.register(*kaboo.DESCRIPTIONS, *kungfood.DESCRIPTIONS)
 for_every_game(single_agent.register)

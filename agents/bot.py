@@ -1,14 +1,18 @@
 """What every bot can do: act for one seat, act on a batch, and play seats of many games."""
 
+import contextlib
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 import numpy as np
 
 from cardtable.compiler import Array
+from cardtable.core.actions import whole_numbers
 from cardtable.core.game import Rules
 from cardtable.core.players import EVERYONE
 from cardtable.core.rng import Seed, check_seed, fold_in
 from cardtable.core.state_array import StateArray
+from cardtable.core.text import shown
 from cardtable.envs.batch import Batch
 from cardtable.envs.seat import Seat
 
@@ -30,17 +34,28 @@ class Bot(ABC):
 
     def act(self, seat: Seat) -> int:
         """The action for a seat that is being asked."""
-        self._check_rules(seat.rules)
-        world = seat.world()
-        if world.over[0] or world.asked[0] != seat.index:
-            raise ValueError(f"player_{seat.index} is not being asked, so it has no action")
-        return int(self.decide(world, every_seat(1), self._next_seeds(1))[0])
+        return int(self.decide(self._world_of(seat), every_seat(1), self._next_seeds(1))[0])
 
     def act_batch(self, batch: Batch) -> Array:
         """An action for each game of a batch, for whichever player it asks."""
         self._check_rules(batch.rules)
-        actions = self.decide(batch.states, every_seat(len(batch)), self._next_seeds(len(batch)))
+        actions = self.decide(batch.states, every_seat(len(batch)), self._batch_seeds(batch))
         return np.maximum(actions, 0)
+
+    def probabilities(self, seat_or_batch: Seat | Batch) -> Array:
+        """The chance of each action: a row for a seat that is asked, or one for each game."""
+        if isinstance(seat_or_batch, Seat):
+            return self._probabilities(self._world_of(seat_or_batch), None)[0]
+        if not isinstance(seat_or_batch, Batch):
+            raise ValueError(f"give a seat or a batch, not {shown(seat_or_batch)}")
+        self._check_rules(seat_or_batch.rules)
+        return self._probabilities(seat_or_batch.states, seat_or_batch)
+
+    def _probabilities(self, states: StateArray, batch: Batch | None) -> Array:
+        raise ValueError(f"{self.name} has no probabilities: only networks and policies do")
+
+    def prepare(self, states: StateArray) -> None:  # noqa: B027
+        """Is shown games before their first move, in case it needs notes kept."""
 
     @abstractmethod
     def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
@@ -51,11 +66,42 @@ class Bot(ABC):
 
         Adds to `rewards`, which is float32, games by seats.
         """
-        moves = 0
-        while played := np.count_nonzero((actions := self.decide(states, seats, seeds)) >= 0):
-            states.play(actions, rewards)
-            moves += int(played)
+        self._check_rules(states.rules)
+        seats, moves = states.check_seat_sets(seats), 0
+        while (asked := states.asks(seats)).any():
+            actions = self._checked(states, seats, seeds)
+            with self._blamed():
+                states.play(actions, rewards)
+            moves += int(asked.sum())
         return moves
+
+    def _checked(self, states: StateArray, seats: Array, seeds: Array) -> Array:
+        """`decide`, held to answering just the games that ask it."""
+        answers = self.decide(states, seats, seeds)
+        with self._blamed():
+            actions = whole_numbers("its actions", answers, len(states))
+            if (wrong := states.asks(seats) != (actions != -1)).any():
+                row = wrong.argmax()
+                fault = "has no action, but was" if actions[row] == -1 else "moves, but was not"
+                raise ValueError(f"in game {row} it {fault} asked")
+        return actions
+
+    @contextlib.contextmanager
+    def _blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            raise ValueError(f"bot {self.name!r}: {error}") from None
+
+    def _world_of(self, seat: Seat) -> StateArray:
+        self._check_rules(seat.rules)
+        world = seat.world()
+        if world.over[0] or world.asked[0] != seat.index:
+            raise ValueError(f"player_{seat.index} is not being asked, so it has no action")
+        return world
+
+    def _batch_seeds(self, batch: Batch) -> Seed:
+        return self._next_seeds(len(batch))
 
     def _next_seeds(self, count: int) -> Seed:
         self._calls += 1

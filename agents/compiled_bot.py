@@ -12,6 +12,7 @@ from cardtable.compiler import Array, Modules, kernel, prefetch, scratch
 from cardtable.core.game import Rules
 from cardtable.core.kernels import advance, pay
 from cardtable.core.players import includes
+from cardtable.core.renamed import renamed
 from cardtable.core.rng import RNG, fold_in, reseed
 from cardtable.core.state import is_over
 from cardtable.core.state_array import StateArray
@@ -24,6 +25,7 @@ class CompiledBot(Bot):
     speed, and must read of it only what the seat that is asked knows; twin deals test that.
     """
 
+    @renamed(brain="policy", aides="helpers")
     def __init__(
         self,
         name: str,
@@ -40,23 +42,29 @@ class CompiledBot(Bot):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _modules=tuple(map(module_now, state["_modules"])))
+        if self._modules[1] == "agents.network.policy" and len(self.arguments) == 2:
+            self.arguments += (True,)  # the first release's networks all pruned
 
     def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
         actions = np.full(len(states), -1, np.int64)
-        self._run(states, seats, seeds, np.zeros((0, 0), np.float32), actions)
+        seats, no_rewards = states.check_seat_sets(seats), np.zeros((0, 0), np.float32)
+        states.read(
+            _kernel(self._modules), seats, *self._inputs(states, seeds), no_rewards, actions
+        )
         return actions
 
     def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
-        if rewards.shape != (len(states), self.rules.num_players):
-            raise ValueError(f"rewards must be games by seats, not of shape {rewards.shape}")
-        return self._run(states, seats, seeds, rewards, np.zeros(0, np.int64))
+        if states.notes is not None:  # which are taken move by move
+            return super().play_seats(states, seats, seeds, rewards)
+        states.check_rewards(rewards)
+        inputs, no_actions = self._inputs(states, seeds), np.zeros(0, np.int64)
+        return states.play_by(_kernel(self._modules), seats, *inputs, rewards, no_actions)
 
-    def _run(self, states: StateArray, seats: Array, seeds: Array, *out: Array) -> int:
+    def _inputs(self, states: StateArray, seeds: Array) -> tuple[Array, tuple[Any, ...]]:
         self._check_rules(states.rules)
-        if not seats.shape == seeds.shape == (len(states),):
+        if np.shape(seeds) != (len(states),):
             raise ValueError(f"seats and seeds must each have {len(states)} entries")
-        run = _kernel(self._modules)
-        return int(run(states.games, self.rules.setup, self.arguments, seats, seeds, *out))
+        return np.ascontiguousarray(seeds, np.uint64), self.arguments
 
 
 @functools.cache
@@ -68,9 +76,9 @@ def _kernel(names: tuple[str, ...]) -> Any:
     def run(
         states: Array,
         setups: Array,
-        arguments: tuple[Any, ...],
         seats: Array,
         seeds: Array,
+        arguments: tuple[Any, ...],
         rewards: Array,
         actions: Array,
     ) -> int:

@@ -29,12 +29,13 @@ def win_shares(challenger: Bot, table: Bot, deals: Array) -> Array:
     seeds = np.repeat(deals, players)
     states, bot_seeds = StateArray.dealt(challenger.rules, seeds), fold_in(seeds, 2**62 + seats)
     rewards = np.zeros((len(states), players), np.float32)
-    while challenger.play_seats(states, own, bot_seeds, rewards) + table.play_seats(
-        states, ~own, bot_seeds, rewards
-    ):
-        pass
-    won = states.winners
-    return (won[np.arange(len(states)), seats] / won.sum(axis=1)).reshape(-1, players).mean(axis=1)
+    challenger.prepare(states)
+    table.prepare(states)
+    while not states.over.all():
+        moves = challenger.play_seats(states, own, bot_seeds, rewards)
+        if not moves + table.play_seats(states, ~own, bot_seeds, rewards):
+            raise ValueError(f"{challenger.name} or {table.name} was asked, and did not move")
+    return states.win_shares[np.arange(len(states)), seats].reshape(-1, players).mean(axis=1)
 
 
 def win_rate(challenger: Bot, table: Bot, deals: int, seed: int) -> WinRate:

@@ -9,6 +9,7 @@ from agents.bot import Bot
 from agents.compiled_bot import CompiledBot
 from agents.description import Heuristic, Network, Search, Version, describe
 from agents.network import weights
+from agents.policy import Policy, PolicyBot
 from agents.search import rollouts
 from agents.search.value_network import read_value_network
 from agents.user_bot import UserBot, import_bot
@@ -17,10 +18,11 @@ from cardtable.core.options import IntRange, OneOf
 from cardtable.core.text import shown
 
 BUILT_IN = ("random", "heuristic", "search", "ppo")
+MAX_TEMPERATURE = 100
 
 
 def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
-    """A bot for these rules: a built-in name, a weights file, `"my_module:MyBot"`, or a class.
+    """A bot for these rules: a built-in name, a file, `"my_module:MyBot"`, a class or a `Policy`.
 
     The result's `name` says which version a bare name stood for.
     """
@@ -29,14 +31,17 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
     if isinstance(bot, Bot):
         return bot
     if not isinstance(bot, str | os.PathLike):
-        return UserBot(getattr(bot, "__name__", repr(bot)), rules, seed, bot)
+        return _users(getattr(bot, "__name__", repr(bot)), rules, seed, bot)
     name = os.fspath(bot)
     if version := _version(name, rules):
         return _built_in(versioned(name, rules), version, rules, seed)
-    if name.endswith(".safetensors") or os.path.isfile(name):
-        return _network(name, Path(name), rules, seed)
+    if name.lower().endswith(".onnx"):
+        return PolicyBot(name, rules, seed, Policy.from_onnx(name))
+    file, variant = split_temperature(name)
+    if file.endswith(".safetensors") or os.path.isfile(file):
+        return _network(file, Path(file), rules, seed, variant)
     if ":" in name:
-        return UserBot(name, rules, seed, import_bot(name))
+        return _users(name, rules, seed, import_bot(name))
     raise ValueError(
         f"there is no bot {shown(name)} for {rules.game.id}: give {', '.join(built_in(rules))}, "
         "a weights file or my_module:MyBot"
@@ -57,7 +62,20 @@ def versioned(name: str, rules: Rules) -> str:
 def weights_path(name: str, rules: Rules) -> Path:
     """The file of a built-in network, or else `name` itself."""
     version = _version(name, rules)
-    return version.weights if isinstance(version, Network) else Path(name)
+    return version.weights if isinstance(version, Network) else Path(split_temperature(name)[0])
+
+
+def split_temperature(name: str) -> tuple[str, str | None]:
+    """`weights.safetensors@1` as the file and what follows `@`. A file's own name may have one."""
+    file, at, variant = name.rpartition("@")
+    is_split = at and file.endswith(".safetensors") and not os.path.isfile(name)
+    return (file, variant) if is_split else (name, None)
+
+
+def _users(name: str, rules: Rules, seed: int | None, bot: Any) -> Bot:
+    if isinstance(bot, Policy):
+        return PolicyBot(bot.name or name, rules, seed, bot)
+    return UserBot(name, rules, seed, bot)
 
 
 def _version(name: str, rules: Rules) -> Version | None:
@@ -73,7 +91,7 @@ def _built_in(name: str, version: Version, rules: Rules, seed: int | None) -> Bo
     match version:
         case Heuristic(policy, parameters, plain):
             if at:
-                OneOf("plain")(f"the style of {bare}", variant)
+                OneOf("plain")(f"the variant of {bare}", variant)
             return CompiledBot(name, rules, seed, policy, arguments=(plain if at else parameters,))
         case Search(heuristic, model, value_network, budget_of):
             budget = budget_of(rules)
@@ -84,14 +102,26 @@ def _built_in(name: str, version: Version, rules: Rules, seed: int | None) -> Bo
             arguments = heuristic.parameters, read_value_network(value_network, rules), *budget
             helpers = engine, heuristic.policy, model
             return CompiledBot(name, rules, seed, rollouts, helpers, arguments)
+        case Network(path):
+            return _network(stem, path, rules, seed, variant if at else None)
         case _ if at:
             raise ValueError(f"there is no bot {shown(name)}: {bare} takes nothing after @")
-        case Network(path):
-            return _network(name, path, rules, seed)
         case _:
             return CompiledBot(name, rules, seed, random_bot, (engine,))
 
 
-def _network(name: str, path: Path, rules: Rules, seed: int | None) -> Bot:
-    network = weights.read(path, rules)
-    return weights.network_bot(name, rules, seed, network.layers, 0.0, network.format_version)
+def _network(
+    name: str, path: Path, rules: Rules, seed: int | None, variant: str | None = None
+) -> Bot:
+    """`variant` is the temperature. Without one, a network takes its best choice."""
+    if variant is None:
+        return weights.read(path, rules).bot(name, rules, seed)
+    try:
+        temperature = float(variant)
+    except ValueError:
+        temperature = -1
+    if not 0 <= temperature <= MAX_TEMPERATURE:
+        raise ValueError(
+            f"the temperature of {name} must be from 0 to {MAX_TEMPERATURE}, not {shown(variant)}"
+        )
+    return weights.read(path, rules).bot(f"{name}@{variant}", rules, seed, temperature)

@@ -1,16 +1,18 @@
 """One learner against named bots, for Gymnasium and Stable-Baselines3."""
 
+import functools
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import gymnasium
+from gymnasium.vector import AutoresetMode
 
-from agents import forced_moves
 from agents.bot import Bot
-from agents.compiled_bot import CompiledBot
 from agents.registry import built_in, load
 from cardtable.core.game import GameSpec, Rules
+from cardtable.core.observer import Observer
 from cardtable.core.registry import find
 from cardtable.envs.gym import LearnerEnv, LearnerVectorEnv
 from cardtable.envs.single_agent import SingleAgentBatch
@@ -37,9 +39,13 @@ gym_env.metadata = LearnerEnv.metadata  # type: ignore[attr-defined]  # read by 
 
 
 def vector_env(
-    game: str, num_envs: int = 1, render_mode: str | None = None, **settings: Any
+    game: str,
+    num_envs: int = 1,
+    render_mode: str | None = None,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+    **settings: Any,
 ) -> LearnerVectorEnv:
-    return LearnerVectorEnv(_learners(game, num_envs, **settings), render_mode)
+    return LearnerVectorEnv(_learners(game, num_envs, **settings), render_mode, autoreset_mode)
 
 
 def sb3_env(
@@ -49,10 +55,16 @@ def sb3_env(
     render_mode: str | None = None,
     **settings: Any,
 ) -> Any:
-    """A `VecEnv` for MaskablePPO. Takes `opponents`, `illegal_action` and any option."""
+    """A `VecEnv` for MaskablePPO.
+
+    Takes `opponents`, `observation`, `actions`, `memory`, `max_episode_steps`, `illegal_action`
+    and any option of the game.
+    """
     from cardtable.envs.sb3 import LearnerVecEnv
 
     env = LearnerVecEnv(_learners(game, num_envs, **settings), render_mode)
+    if "observation" not in settings:
+        _warn_of_int8()
     env.seed(seed)
     return env
 
@@ -64,8 +76,9 @@ def load_pool(opponents: Any, rules: Rules) -> list[Bot]:
         if isinstance(opponents, Sequence) and not isinstance(opponents, str)
         else [opponents]
     )
-    bots = {name: load(name, rules) for name in dict.fromkeys(listed)}
-    return [bots[name] for name in listed]
+    keys = [bot if isinstance(bot, Hashable) else id(bot) for bot in listed]
+    bots = {key: load(bot, rules) for key, bot in dict(zip(keys, listed, strict=True)).items()}
+    return [bots[key] for key in keys]
 
 
 def _learners(
@@ -73,10 +86,23 @@ def _learners(
     size: int,
     opponents: Any = None,
     illegal_action: str = "raise",
+    max_episode_steps: int | None = None,
     **options: Any,
 ) -> SingleAgentBatch:
-    rules = find(game).rules(**options)
+    observer = Observer.of(find(game).rules, options)
+    rules = observer.rules
+    rules.warn_of_flaws()
     if opponents is None:
         opponents = "heuristic" if "heuristic" in built_in(rules) else "random"
-    forced = CompiledBot("forced", rules, 0, forced_moves, (rules.game.engine,))
-    return SingleAgentBatch(rules, size, load_pool(opponents, rules), forced, illegal_action)
+    pool = load_pool(opponents, rules)
+    return SingleAgentBatch(rules, size, pool, None, illegal_action, observer, max_episode_steps)
+
+
+@functools.cache
+def _warn_of_int8() -> None:
+    warnings.warn(
+        "the default observation is int8, which Stable-Baselines3 does not scale, and which "
+        'VecNormalize silently cuts to whole numbers. Give observation="float" and '
+        'actions="sensible" to learn, or observation="raw" to keep it.',
+        stacklevel=3,
+    )

@@ -7,11 +7,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from agents.bot import Bot, every_seat
+from agents.bot import Bot
 from cardtable.compiler import Array
 from cardtable.core.actions import check_action, refusal
 from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
+from cardtable.envs.batch import Batch
 from cardtable.envs.seat import Seat
 
 Actor: TypeAlias = Callable[[Seat], Any]
@@ -49,19 +50,20 @@ class UserBot(Bot):
         actor: Actor = getattr(made, "act", made)
         return actor
 
+    new_policy = new_actor  # its name in the first release
+
     def act(self, seat: Seat) -> int:
         self._own = self._own or self.new_actor()
         return self._ask(self._own, seat)
 
-    def act_batch(self, batch: Any) -> Array:
-        self._check_rules(batch.rules)
-        return np.maximum(self.decide(batch.states, every_seat(len(batch)), batch.seeds), 0)
+    def _batch_seeds(self, batch: Batch) -> Array:
+        return batch.seeds
 
     def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
         actions, asked = np.full(len(states), -1, np.int64), states.asked
-        for row in np.flatnonzero((seats >> asked & 1 == 1) & ~states.over).tolist():
-            index, game = int(asked[row]), int(seeds[row])
-            # A new seed in a row is a new game, and each of its seats gets a bot of its own.
+        for row in np.flatnonzero(states.asks(seats)).tolist():
+            index, game = int(asked[row]), int(seeds[row]) ^ int(states.deal_ids[row])
+            # Each seat of each new game gets a bot of its own.
             if self._seated.get((row, index), (None,))[0] != game:
                 self._seated[row, index] = game, self.new_actor()
             actions[row] = self._ask(self._seated[row, index][1], Seat(states.select(row), index))
@@ -70,10 +72,8 @@ class UserBot(Bot):
     def _ask(self, actor: Actor, seat: Seat) -> int:
         mask = seat.observation["action_mask"].copy()  # the bot may write to its own
         answer = actor(seat)
-        try:
+        with self._blamed():
             action = check_action(self.rules, answer)
             if not mask[action]:
                 raise ValueError(refusal(self.rules, action, mask))
-        except ValueError as error:
-            raise ValueError(f"bot {self.name!r}: {error}") from None
         return action

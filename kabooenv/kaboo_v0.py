@@ -3,6 +3,7 @@
 from cardtable.envs.aec import CardEnv
 from cardtable.envs.game import Game, register
 from kabooenv import engine, render, view
+from kabooenv.engine.encodings import ENCODINGS
 from kabooenv.engine.state import Ending
 from kabooenv.options import Rules
 
@@ -24,6 +25,7 @@ GAME = register(
         endings=("", *(ending.name.lower() for ending in Ending)),
         view=view.view,
         rendering=render,
+        encodings=ENCODINGS,
     )
 )
 

@@ -3,6 +3,7 @@
 from cardtable.envs.aec import CardEnv
 from cardtable.envs.game import Game, register
 from kungfoodenv import engine, render, view
+from kungfoodenv.engine.encodings import ENCODINGS
 from kungfoodenv.engine.state import Ending
 from kungfoodenv.options import Rules
 
@@ -24,6 +25,7 @@ GAME = register(
         endings=("", *(ending.name.lower() for ending in Ending)),
         view=view.view,
         rendering=render,
+        encodings=ENCODINGS,
     )
 )
 

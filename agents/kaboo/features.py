@@ -1,6 +1,6 @@
 """Kaboo's observation as a network's features. An item is a card in a slot.
 
-Weights depend on every line of `prune` and `encode`: a change needs a new format version,
+Weights depend on every line of `encode`: a change needs a new format version,
 in a module of its own beside this one.
 """
 
@@ -19,7 +19,6 @@ from agents.network.features import (
     offer,
     put,
     put_scaled,
-    question_asked,
 )
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
 from cardtable.core.layout import DIGITS, get_number
@@ -34,7 +33,7 @@ from kabooenv.engine.cards import (
     RED_KING,
 )
 from kabooenv.engine.observation import SEAT_WIDTH, HeldColumn, SeatColumn, SlotColumn
-from kabooenv.engine.state import NO_CEILING, Action, PutBack, Question, Setup
+from kabooenv.engine.state import NO_CEILING, Action, Question, Setup
 
 FORMAT_VERSION = 1
 FEATURES = features_record(table=74, seat=20, item=35)
@@ -51,36 +50,6 @@ def somebody_called(observation: Array, setup: Setup) -> bool:
     for seat in range(setup.players):
         called |= role(observation, setup, seat, SeatColumn.CALLER)
     return called != 0
-
-
-@compiled
-def prune(observation: Array, setup: Setup, mask: Array) -> None:
-    """Takes from the mask actions that are all but never good, so no sample is spent on them."""
-    slots = mask[Action.SLOT :]
-    question = question_asked(observation, setup)
-    if question in (Question.TAP, Question.TAP_AGAIN):
-        prune_taps(observation, setup, slots)
-    elif question in (Question.PEEK_OWN, Question.PEEK_OTHER):
-        unseen = 0
-        for place in range(len(slots)):
-            slots[place] &= slot(observation, setup, place, SlotColumn.RANK) == 0
-            unseen |= slots[place]
-        mask[Action.PASS] = not unseen
-    mask[Action.COUNTER] &= setup.callers_only
-    if observation[setup.at.held + HeldColumn.TAKEN] and setup.put_back == PutBack.PLAIN:
-        mask[Action.DISCARD] = 0
-
-
-@inlined
-def prune_taps(observation: Array, setup: Setup, slots: Array) -> None:
-    """Leaves known matches, likely ones, and after the call any gamble."""
-    top = setup.at.top
-    rank, value = observation[top + SlotColumn.RANK], observation[top + SlotColumn.VALUE]
-    may_gamble = somebody_called(observation, setup)
-    for place in range(len(slots)):
-        seen = slot(observation, setup, place, SlotColumn.RANK)
-        is_likely = value <= slot(observation, setup, place, SlotColumn.CEILING) <= 3
-        slots[place] &= (seen == rank) | ((seen == 0) & (may_gamble | is_likely))
 
 
 @compiled

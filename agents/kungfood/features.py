@@ -1,6 +1,6 @@
 """Kung Food's observation as a network's features. An item is a kind of card in hand.
 
-Weights depend on every line of `prune` and `encode`: a change needs a new format version,
+Weights depend on every line of `encode`: a change needs a new format version,
 in a module of its own beside this one.
 """
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from agents.network.features import (
     FIRST_SEAT,
+    FIXED,
     MOST_ITEMS,
     add_item,
     features_record,
@@ -71,19 +72,15 @@ def top_card(observation: Array, setup: Setup) -> int:
 
 
 @compiled
-def prune(observation: Array, setup: Setup, mask: Array) -> None:
-    """F9: a wrong call is never worth a sample."""
-    if question_asked(observation, setup) == Question.SAY:
-        mask[:] = 0
-        mask[setup.first_say + setup.sound[top_card(observation, setup)]] = 1
-
-
-@compiled
 def encode(observation: Array, setup: Setup, mask: Array, features: Record) -> None:
     """Fills features of zeros."""
     tally = scratch(1, TALLY)[0]
     read(observation, setup, tally)
     offer(features, 0, PASS, mask)
+    if question_asked(observation, setup) == Question.SAY:  # the right call first
+        sounds, right = setup.actions - setup.first_say, setup.sound[tally.top]
+        for at in range(min(sounds, FIXED - 1)):
+            offer(features, 1 + at, setup.first_say + (right + at) % sounds, mask)
     for legal in (1, 0):  # legal cards first, so that a huge hand loses none that matter
         for kind in tally.hand[: tally.hand_kinds]:
             if mask[FIRST_CARD + kind] == legal and features.item_count < MOST_ITEMS:

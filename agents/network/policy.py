@@ -5,22 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from agents.forced_moves import UNDECIDED, only_action
 from agents.network.features import CHOICES
 from agents.network.layers import forward
 from cardtable.compiler import Array, Record, compiled, scratch
+from cardtable.core.kernels import only_action
 from cardtable.core.rng import uniform
 from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
 
 
 @compiled
 def look(
-    state: Record, setup: Record, engine: Any, encoder: Any, observation: Array, mask: Array
+    state: Record,
+    setup: Record,
+    engine: Any,
+    encoder: Any,
+    observation: Array,
+    mask: Array,
+    pruned: bool,
 ) -> None:
-    """Writes, over zeros, what the player who is asked observes, and its sensible actions."""
+    """Writes, over zeros, what the player who is asked observes, and the actions that it weighs."""
     engine.observe(state, setup, state.asked, False, observation)
     engine.mark_legal(state, setup, mask)
-    encoder.prune(observation, setup, mask)
+    if pruned:
+        engine.prune(state, setup, mask, True)
 
 
 @compiled
@@ -32,13 +39,14 @@ def choose(
     encoder: Any,
     weights: Array,
     temperature: float,
+    pruned: bool,
 ) -> int:
-    """With no weights, it answers only the questions that have one sensible answer."""
+    """With no weights, it answers only the questions that leave it one action."""
     observation = scratch(MAX_OBSERVATION, np.int8)
     mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
-    look(state, setup, engine, encoder, observation, mask)
+    look(state, setup, engine, encoder, observation, mask, pruned)
     action = only_action(mask)
-    if action != UNDECIDED or len(weights) == 0:
+    if action >= 0 or len(weights) == 0:
         return action
     features, logits = scratch(1, encoder.FEATURES)[0], scratch(CHOICES, np.float32)
     encoder.encode(observation, setup, mask, features)
@@ -58,3 +66,28 @@ def pick(rng: Record, logits: Array, allowed: Array, temperature: float) -> int:
             if logit > best_logit or not allowed[best]:
                 best, best_logit = choice, logit
     return best
+
+
+@compiled
+def write_logits(
+    state: Record,
+    setup: Record,
+    engine: Any,
+    encoder: Any,
+    weights: Record,
+    pruned: bool,
+    out: Array,
+) -> None:
+    """Writes the logit of each action that the network weighs, by the game's own numbers."""
+    observation = scratch(MAX_OBSERVATION, np.int8)
+    mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
+    look(state, setup, engine, encoder, observation, mask, pruned)
+    if only_action(mask) >= 0:
+        out[only_action(mask)] = 0
+        return
+    features, logits = scratch(1, encoder.FEATURES)[0], scratch(CHOICES, np.float32)
+    encoder.encode(observation, setup, mask, features)
+    forward(weights, features, logits)
+    for choice in range(CHOICES):
+        if features.allowed[choice]:
+            out[features.actions[choice]] = logits[choice]

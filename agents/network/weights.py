@@ -11,17 +11,22 @@ import safetensors
 import safetensors.numpy
 
 import cardtable
-from agents.compiled_bot import CompiledBot
 from agents.description import describe
 from agents.network import policy
+from agents.network.bot import NetworkBot
 from agents.network.layers import weights_record
 from cardtable.compiler import Array
 from cardtable.core.files import PathLike, atomic_write
 from cardtable.core.game import Rules
+from cardtable.core.options import OneOf
+from cardtable.core.text import shown
 
 FORMAT = "cardtable-weights"
 VERSION = 1  # the first; each game numbers its later features by itself
 MOST_BYTES = 16 * 2**20
+ACTIONS = OneOf("sensible", "legal")
+
+_ABOUT = {"options": dict, "command": str, "seed": int, "steps": int, "actions": str}
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,14 @@ class Network:
     seed: int
     steps: int
     format_version: int | None = None  # of the features that it reads; None is the newest
+    actions: str = "sensible"  # those that it chooses among
+
+    def bot(
+        self, name: str, rules: Rules, seed: int | None, temperature: float = 0.0
+    ) -> NetworkBot:
+        return network_bot(
+            name, rules, seed, self.layers, temperature, self.format_version, self.actions
+        )
 
 
 def blank_layers(rules: Rules, count: int = 1, format_version: int | None = None) -> Array:
@@ -46,15 +59,17 @@ def network_bot(
     layers: Array,
     temperature: float = 0.0,
     format_version: int | None = None,
-) -> CompiledBot:
+    actions: str = "sensible",
+) -> NetworkBot:
     """Plays `layers`, which it does not copy. At a temperature of 0 it takes its best choice."""
     helpers = rules.game.engine, describe(rules.game).encoder(format_version)
-    return CompiledBot(name, rules, seed, policy, helpers, (layers, float(temperature)))
+    pruned = ACTIONS("actions", actions) == "sensible"
+    return NetworkBot(name, rules, seed, policy, helpers, (layers, float(temperature), pruned))
 
 
 def save(path: PathLike, rules: Rules, network: Network) -> None:
     tensors = {name: network.layers[name][0] for name in network.layers.dtype.names or ()}
-    about = {name: getattr(network, name) for name in ("options", "command", "seed", "steps")}
+    about = {name: getattr(network, name) for name in _ABOUT}
     version = describe(rules.game).encoder(network.format_version).FORMAT_VERSION
     write_tensors(path, FORMAT, version, rules, tensors, about)
 
@@ -74,27 +89,30 @@ def read_to_train(path: PathLike, rules: Rules) -> Network:
 def _read(path: PathLike, rules: Rules, any_version: bool) -> Network:
     versions = [encoder.FORMAT_VERSION for encoder in describe(rules.game).encoders]
     tensors, about = read_tensors(path, FORMAT, versions or VERSION, rules, any_version)
-    version = about["format_version"]
-    layers = blank_layers(rules, 1, version)
+    layers = blank_layers(rules, 1, about["format_version"])
     for name in layers.dtype.names or ():
         layer = tensors.get(name)
-        if layer is None or layer.shape != layers[name][0].shape or not np.isfinite(layer).all():
-            raise ValueError(f"{path}: the layer {name!r} is missing, misshapen or not finite")
+        if layer is None or layer.shape != layers[name][0].shape or layer.dtype.kind == "c":
+            raise ValueError(f"{path}: the layer {name!r} is missing or misshapen")
+        if abs(layer).max() > float(np.finfo(np.float32).max):
+            raise ValueError(f"{path}: the layer {name!r} does not fit in float32")
         layers[name][0] = layer
-    try:
-        return Network(
-            layers, dict(about["options"]), about["command"], about["seed"], about["steps"], version
-        )
-    except (KeyError, TypeError, ValueError):
-        raise ValueError(f"{path}: its metadata is damaged") from None
+    about.setdefault("actions", "sensible")  # the first release wrote none
+    for name, kind in _ABOUT.items():
+        if not isinstance(about.get(name), kind):
+            raise ValueError(f"{path}: its metadata is damaged: {name} is {shown(about.get(name))}")
+    ACTIONS(f"{path}: its actions", about["actions"])
+    fields = {name: about[name] for name in (*_ABOUT, "format_version")}
+    return Network(layers, **fields)
 
 
 def _check_playable(path: PathLike, rules: Rules, network: Network) -> None:
-    trained, wanted = network.options, rules.options()
+    # A file lacks the options that came after it.
+    trained, wanted = type(rules)().options() | network.options, rules.options()
     for name in describe(rules.game).encoder(network.format_version).LEARNT_OPTIONS:
-        if trained.get(name) != wanted[name]:
-            is_file = isinstance(trained.get(name), dict) or isinstance(wanted[name], dict)
-            learnt = f"another {name}" if is_file else f"{name}={trained.get(name)!r}"
+        if trained[name] != wanted[name]:
+            is_file = isinstance(trained[name], dict) or isinstance(wanted[name], dict)
+            learnt = f"another {name}" if is_file else f"{name}={shown(trained[name])}"
             raise ValueError(
                 f"{Path(path).name} was trained with {learnt}, and cannot play these rules: "
                 f"make one that can with cardtable train {rules.game.short_id} --rule {name}=..."
@@ -109,44 +127,83 @@ def write_tensors(
     tensors: dict[str, Array],
     about: dict[str, Any],
 ) -> None:
-    """`about` holds JSON values, each of which becomes an entry of the metadata."""
+    """`about` holds JSON values, each of which becomes an entry of the metadata.
+
+    The same arguments give the same bytes. A number that is not finite is refused.
+    """
+    whole = {name: np.array(tensor, order="C") for name, tensor in tensors.items()}
+    try:
+        _check_finite(whole)
+        entries = {name: json.dumps(value, allow_nan=False) for name, value in about.items()}
+    except ValueError as error:
+        raise ValueError(f"{path}: was not written: {error}") from None
     metadata = {
         "format": kind,
         "format_version": str(version),
         "game": rules.game.id,
         "cardtable": cardtable.__version__,
-        **{name: json.dumps(value) for name, value in about.items()},
+        **entries,
     }
-    whole = {name: np.array(tensor, order="C") for name, tensor in tensors.items()}
-    atomic_write(path, safetensors.numpy.save(whole, metadata))
+    atomic_write(path, _with_sorted_header(safetensors.numpy.save(whole, metadata)))
+
+
+def _with_sorted_header(content: bytes) -> bytes:
+    """safetensors writes the metadata in a new order each time."""
+    end = 8 + int.from_bytes(content[:8], "little")
+    header = json.dumps(json.loads(content[8:end]), sort_keys=True, separators=(",", ":")).encode()
+    header += b" " * (-len(header) % 8)
+    return len(header).to_bytes(8, "little") + header + content[end:]
 
 
 def read_tensors(
     path: PathLike, kind: str, version: int | Sequence[int], rules: Rules, any_version: bool = False
 ) -> tuple[dict[str, Array], dict[str, Any]]:
-    """The tensors, and the JSON values of the metadata. `version` is each that may be read."""
-    if not Path(path).is_file():
-        raise ValueError(f"{path}: there is no such file")
-    if Path(path).stat().st_size > MOST_BYTES:
-        raise ValueError(f"{path}: is over {MOST_BYTES >> 20} MiB, too large for a {kind} file")
+    """The tensors, all finite, and the JSON values of the metadata.
+
+    `version` is each format version that may be read; `any_version` admits any of the game's.
+    """
+    try:
+        tensors, metadata = _open(Path(path), kind)
+        if metadata.pop("format", None) != kind:
+            raise ValueError(f"is not a {kind} file")
+        game = metadata.pop("game", "no game")
+        is_same_game = game.rpartition("-v")[0] == rules.game.name
+        if game != rules.game.id and not (any_version and is_same_game):
+            raise ValueError(f"is for {game:.80}, not for {rules.game.id}")
+        known = [str(version)] if isinstance(version, int) else list(map(str, version))
+        if (found := metadata.get("format_version")) not in known:
+            raise ValueError(
+                f"has format version {found!s:.20}; this cardtable reads {', '.join(known)}"
+            )
+        _check_finite(tensors)
+        metadata.pop("cardtable", None)
+        return tensors, {name: _parse(name, value) for name, value in metadata.items()}
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _open(path: Path, kind: str) -> tuple[dict[str, Array], dict[str, str]]:
+    if not path.is_file():
+        raise ValueError("is a folder, not a file" if path.is_dir() else "there is no such file")
+    if path.stat().st_size > MOST_BYTES:
+        raise ValueError(f"is over {MOST_BYTES >> 20} MiB, too large for a {kind} file")
+    path.open("rb").close()  # safetensors would report a file that may not be read as missing
     try:
         with safetensors.safe_open(path, "numpy") as file:
-            metadata = dict(file.metadata() or {})
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            return tensors, dict(file.metadata() or {})
     except (safetensors.SafetensorError, TypeError, AttributeError) as error:
-        raise ValueError(f"{path}: is cut short, or is not a safetensors file ({error})") from None
-    if metadata.pop("format", None) != kind:
-        raise ValueError(f"{path}: is not a {kind} file")
-    game = metadata.pop("game", "")
-    if game != rules.game.id and not (any_version and game.rpartition("-v")[0] == rules.game.name):
-        raise ValueError(f"{path}: is for {game!s:.80}, not for {rules.game.id}")
-    known = [str(version)] if isinstance(version, int) else list(map(str, version))
-    if (found := metadata.get("format_version")) not in known:
-        raise ValueError(
-            f"{path}: has format version {found!s:.20}; this cardtable reads {', '.join(known)}"
-        )
-    metadata.pop("cardtable", None)
+        raise ValueError(f"is cut short, or is not a safetensors file ({error!s:.200})") from None
+
+
+def _parse(name: str, entry: str) -> Any:
     try:
-        return tensors, {name: json.loads(value) for name, value in metadata.items()}
+        return json.loads(entry)
     except (ValueError, RecursionError):
-        raise ValueError(f"{path}: its metadata is damaged") from None
+        raise ValueError(f"its metadata is damaged: {shown(name)} is not JSON") from None
+
+
+def _check_finite(tensors: dict[str, Array]) -> None:
+    for name, tensor in tensors.items():
+        if not np.isfinite(tensor).all():
+            raise ValueError(f"the tensor {shown(name)} is not finite")

@@ -31,25 +31,39 @@ def check_action(rules: Rules, action: Any) -> int:
 def refusal(rules: Rules, action: int, mask: Array) -> str:
     """Why an action of the space cannot be played."""
     names = rules.action_names
+    if not mask.any():
+        return f"{names[action]} ({action}) is not legal: the game is over"
     legal = ", ".join(f"{names[other]} ({other})" for other in np.flatnonzero(mask))
     return f"{names[action]} ({action}) is not legal now; the legal actions are {legal}"
+
+
+def whole_numbers(name: str, given: Any, count: int, below: int | None = None) -> Array:
+    """`count` of them, in a new array of int64; with `below`, each from 0 to under that."""
+    array = np.asarray(given)
+    if array.shape != (count,) or (array.dtype.kind not in "iu" and count):
+        raise ValueError(
+            f"{name} must be {count} whole numbers, one for each game, "
+            f"not {array.dtype} of shape {array.shape}"
+        )
+    if array.dtype == np.uint64:  # or the highest would become -1
+        array = np.minimum(array, np.uint64(np.iinfo(np.int64).max))
+    numbers = array.astype(np.int64)
+    if below is not None and count:
+        worst = numbers[numbers.view(np.uint64).argmax()]  # a negative one, or else the highest
+        if not 0 <= worst < below:
+            raise ValueError(f"{name} must be from 0 to {below - 1}, not {worst}")
+    return numbers
 
 
 def check_actions(
     rules: Rules, actions: Any, masks: Array, illegal_action: str, threads: Threads
 ) -> Array:
     """One legal action for each mask, in a new array."""
-    given = np.asarray(actions)
-    if given.shape != (len(masks),) or given.dtype.kind not in "iu":
-        raise ValueError(
-            f"actions must be {len(masks)} whole numbers, one for each game, "
-            f"not {given.dtype} of shape {given.shape}"
-        )
-    checked = given.astype(np.int64)
+    checked = whole_numbers("actions", actions, len(masks))
     row = min(threads.run(first_illegal, masks, checked))
     while row < len(masks):
         try:
-            action = check_action(rules, given[row].item())
+            action = check_action(rules, np.asarray(actions)[row].item())
         except ValueError as error:
             raise ValueError(f"game {row}: {error}") from None
         if illegal_action == "raise":

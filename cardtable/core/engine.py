@@ -9,7 +9,11 @@ from cardtable.core.rng import Seed
 
 
 class Engine(Protocol):
-    """A game's compiled functions, gathered in a module."""
+    """A game's compiled functions, gathered in a module.
+
+    It may also have `prune(state, setup, mask, remembers)`, which leaves the sensible ones of the
+    legal actions; and for play from memory, `NOTES` with `remember(state, setup, action, notes)`.
+    """
 
     STATE: np.dtype[Any]  # the `dtype_of` its subclass of `State`
     SETUP: np.dtype[Any]  # likewise of `Setup`

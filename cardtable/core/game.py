@@ -3,13 +3,14 @@
 import dataclasses
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from cardtable.compiler import Array, Record
+from cardtable.core.encoding import Encoding
 from cardtable.core.engine import Engine
 from cardtable.core.kernels import Kernels
 from cardtable.core.layout import Layout
@@ -64,6 +65,9 @@ class Rules(ABC):
     def replace(self, /, **changes: Any) -> Any:
         """These rules with some options changed."""
         return type(self)(**{**self.__getstate__(), **changes})
+
+    def warn_of_flaws(self) -> None:  # noqa: B027
+        """Tells whoever makes an environment or runs a command of a version that serves better."""
 
     @property
     def turn_limit(self) -> int:
@@ -145,6 +149,7 @@ class GameSpec:
     endings: tuple[str, ...]  # by `ended_by`, so the first is empty
     view: Callable[[Record, Any, int, bool], Any]  # of (state, rules, seat, reveal)
     rendering: Any  # its words and art
+    encodings: Mapping[tuple[str, str], Encoding] = dataclasses.field(default_factory=dict)
 
     @property
     def id(self) -> str:

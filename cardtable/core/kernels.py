@@ -4,6 +4,7 @@ They trust their input. Those that take `first` and `stop` work on that range of
 threads can share the arrays.
 """
 
+import sys
 from functools import cached_property
 from typing import Any
 
@@ -63,7 +64,7 @@ def list_actions(mask: Array, actions: Array) -> int:
     count = 0
     for action in range(len(mask)):
         actions[count & (MAX_ACTIONS - 1)] = action
-        count += mask[action]
+        count += int(mask[action])
     return count
 
 
@@ -74,6 +75,18 @@ def random_legal(rng: Record, mask: Array) -> int:
     count = list_actions(mask, actions)
     chosen = actions[randint(rng, count)]
     return int(chosen) if count else 0
+
+
+@inlined
+def only_action(mask: Array) -> int:
+    """The action of a mask that has just one, or else -1."""
+    actions = scratch(MAX_ACTIONS, np.uint8)
+    return actions[0] + 0 if list_actions(mask, actions) == 1 else -1
+
+
+@inlined
+def prune(state: State, setup: Setup, mask: Array, remembers: bool) -> None:
+    """For a game that has no `prune` of its own, every legal action is sensible."""
 
 
 @kernel()
@@ -107,6 +120,7 @@ class Kernels:
 
     def __init__(self, engine: Any) -> None:
         self._engine = engine
+        self._pruner: Any = engine if hasattr(engine, "prune") else sys.modules[__name__]
 
     @cached_property
     def start(self) -> Any:
@@ -183,6 +197,76 @@ class Kernels:
                         pay(engine, state, setups[0], rewards[row])
 
         return play
+
+    @cached_property
+    def first_refused(self) -> Any:
+        engine = self._engine
+
+        @kernel(engine)
+        def first_refused(states: Array, setups: Array, actions: Array) -> int:
+            """The first game whose action is neither legal nor -1, or else -1."""
+            mask = scratch(MAX_ACTIONS, np.int8)[: setups[0].actions]
+            for row in range(len(states)):
+                if actions[row] != -1:
+                    legal_actions(engine, states[row], setups[0], mask)
+                    if not (0 <= actions[row] < len(mask) and mask[actions[row]]):
+                        return row
+            return -1
+
+        return first_refused
+
+    @cached_property
+    def prune(self) -> Any:
+        pruner = self._pruner
+
+        @kernel(pruner)
+        def prune(states: Array, setups: Array, remembers: bool, masks: Array) -> None:
+            for row in range(len(states)):
+                if not is_over(states[row]):
+                    pruner.prune(states[row], setups[0], masks[row], remembers)
+
+        return prune
+
+    @cached_property
+    def play_forced(self) -> Any:
+        engine, pruner = self._engine, self._pruner
+
+        @kernel(engine, pruner)
+        def play_forced(
+            states: Array, setups: Array, seats: Array, prunes: bool, rewards: Array
+        ) -> int:
+            """Plays on while one of `seats` is asked and has no choice. Counts the moves."""
+            setup, moves = setups[0], 0
+            mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
+            for row in range(len(states)):
+                state = states[row]
+                while seats[row] and includes(seats[row], state.asked) and not is_over(state):
+                    legal_actions(engine, state, setup, mask)
+                    if prunes:
+                        pruner.prune(state, setup, mask, True)
+                    action = only_action(mask)
+                    if action < 0:
+                        break
+                    advance(engine, state, setup, action)
+                    if state.scored:
+                        pay(engine, state, setup, rewards[row])
+                    moves += 1
+            return moves
+
+        return play_forced
+
+    @cached_property
+    def remember(self) -> Any:
+        engine = self._engine
+
+        @kernel(engine)
+        def remember(states: Array, setups: Array, actions: Array, notes: Array) -> None:
+            """Notes each action that is not negative, before it is played."""
+            for row in range(len(states)):
+                if actions[row] >= 0:
+                    engine.remember(states[row], setups[0], actions[row], notes[row])
+
+        return remember
 
     @cached_property
     def step_one(self) -> Any:

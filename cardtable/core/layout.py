@@ -1,7 +1,7 @@
 """The observation vector as a list of named sections."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardtable.compiler import Array, Record, compiled, copy_range, inlined, record
+from cardtable.core.renamed import renamed
 
 DIGITS = 4  # entries of a number that can pass 127
 BASE = 128
@@ -22,7 +23,7 @@ class SectionSpec(NamedTuple):
     low: int
     high: int
     meaning: str
-    columns: type[IntEnum] | None = None
+    columns: Iterable[IntEnum | str] | None = None
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,16 @@ class Section:
 class Layout(Mapping[str, Section]):
     """Name to section, in the order of the vector."""
 
-    def __init__(self, sections: Sequence[SectionSpec]) -> None:
+    dtype: Any = np.int8
+
+    @renamed(pieces="sections")
+    def __init__(self, sections: Sequence[SectionSpec], dtype: Any = np.int8) -> None:
+        self.dtype = dtype
         self._sections: dict[str, Section] = {}
         self.size = 0
         for name, shape, low, high, meaning, columns in sections:
             where = slice(self.size, self.size + math.prod(shape))
-            names = tuple(column.name.lower() for column in columns or ())
+            names = tuple(c if isinstance(c, str) else c.name.lower() for c in columns or ())
             self._sections[name] = Section(where, shape, low, high, meaning, names)
             self.size = where.stop
 
@@ -66,7 +71,7 @@ class Layout(Mapping[str, Section]):
         return f"Layout({ {name: section.shape for name, section in self.items()} })"
 
     def bounds(self) -> tuple[Array, Array]:
-        low, high = np.empty((2, self.size), np.int8)
+        low, high = np.empty((2, self.size), self.dtype)
         for section in self.values():
             low[section.slice], high[section.slice] = section.low, section.high
         return low, high
@@ -89,6 +94,14 @@ def put_row(out: Array, at: int, values: tuple[float, ...]) -> None:
     """Writes entries side by side. All are read before any is written, which is much faster."""
     for column in range(len(values)):
         out[np.uintp(at + column)] = values[column]
+
+
+@inlined
+def put_floats(out: Array, at: int, values: tuple[float, ...]) -> int:
+    """Writes entries side by side, each cut to [-1, 1], and returns where the next belongs."""
+    for column in range(len(values)):
+        out[np.uintp(at + column)] = max(-1.0, min(1.0, values[column]))
+    return at + len(values)
 
 
 @inlined

@@ -42,7 +42,7 @@ class OneOf:
 
     def __str__(self) -> str:
         *first, last = map(repr, self.choices)
-        return f"{', '.join(first)} or {last}"
+        return f"{', '.join(first)} or {last}" if first else last
 
     def __call__(self, name: str, value: Any) -> Any:
         plain = value.item() if isinstance(value, np.generic) else value

@@ -1,5 +1,10 @@
-"""Any number of games under the same rules: the thin Python side of the kernels."""
+"""Any number of games under the same rules: the Python side of the kernels.
 
+Kernels trust their input, so every method here checks its own.
+"""
+
+import secrets
+import threading
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -7,60 +12,133 @@ from typing import Any
 import numpy as np
 
 from cardtable.compiler import Array
+from cardtable.core.actions import check_action, refusal, whole_numbers
 from cardtable.core.game import Rules
+from cardtable.core.options import IntRange
 from cardtable.core.rng import Seed
 from cardtable.core.text import shown
 
+IN_USE = "another thread is using these games: give each thread an environment of its own"
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)  # so that ids have no pattern in common with seeds
 _SHUFFLED = np.zeros(0, np.int64)
 
 
 class StateArray:
-    """An array of game records. The environments, the batch and the bots all work on one."""
+    """An array of states. The environments, the batch and the bots all work on one."""
 
     def __init__(self, rules: Rules, games: Array) -> None:
-        self.rules = rules
-        self.games = games
+        kind = rules.game.engine.STATE
+        if games.ndim != 1 or (games.dtype is not kind and games.dtype != kind):
+            raise ValueError(f"games must be a row of states of {rules.game.id}")
+        self.rules, self.games = rules, games
+        # Different for each deal, so that a bot which remembers can tell a new game from its last.
+        self.deal_ids = np.zeros(len(games), np.uint64)
+        self.notes: Array | None = None  # see `keep_notes`
+        # Kernels run without the GIL, and one that met a half-made move could read out of bounds.
+        self.lock = threading.RLock()
+        self.changes = 0  # by which an environment knows that its masks are stale
 
     @classmethod
     def dealt(cls, rules: Rules, seeds: Seed, deck: Iterable[str] | None = None) -> "StateArray":
         """A new game for each seed; with `deck`, the first round is dealt in that order."""
         seeds = np.array(seeds, np.uint64, ndmin=1)
-        order = _SHUFFLED if deck is None else _check_deck(rules, deck)
-        games = np.zeros(len(seeds), rules.game.engine.STATE)
-        rules.game.kernels.start(games, rules.setup, np.arange(len(seeds)), seeds, order)
-        return cls(rules, games)
+        states = cls(rules, np.zeros(len(seeds), rules.game.engine.STATE))
+        states._deal(np.arange(len(seeds)), states._each_seed(seeds), deck)
+        return states
 
     def __len__(self) -> int:
         return len(self.games)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Bytes, since the dtype of an unpickled array is equal but not the same, which is slower.
-        return _from_bytes, (self.rules, self.games.tobytes())
+        with self.lock:
+            notes = None if self.notes is None else self.notes.tobytes()
+            return _from_bytes, (self.rules, self.games.tobytes(), self.deal_ids.copy(), notes)
 
     def copy(self) -> "StateArray":
-        return _from_bytes(self.rules, self.games.tobytes())
+        return _from_bytes(*self.__reduce__()[1])
 
     def select(self, rows: Any) -> "StateArray":
         """A copy of some of the games."""
-        raw = self.games.view(np.uint8).reshape(len(self), self.games.itemsize)
-        return _from_bytes(self.rules, raw[rows].tobytes())
+        with self.lock:
+            notes = None if self.notes is None else _bytes_of(self.notes, rows)
+            ids = np.array(self.deal_ids[rows], ndmin=1)
+            return _from_bytes(self.rules, _bytes_of(self.games, rows), ids, notes)
 
-    def deal(self, rows: Array, seeds: Array) -> None:
+    def part(self, rows: slice) -> "StateArray":
+        """Some of the games, not copied, for a thread to read while the caller holds the lock."""
+        part = StateArray(self.rules, self.games[rows])
+        part.notes = None if self.notes is None else self.notes[rows]
+        return part
+
+    def keep_notes(self) -> None:
+        """From now on, `play` notes what each seat has seen since it last answered."""
+        if self.notes is None:
+            if self.games["moves"].any():
+                raise ValueError(
+                    "play from memory needs notes from the deal on: "
+                    'make the environment with memory="none" or "faces"'
+                )
+            self.notes = np.zeros(len(self), self.rules.game.engine.NOTES)  # type: ignore[attr-defined]
+
+    def deal(self, rows: Any, seeds: Seed, deck: Iterable[str] | None = None) -> None:
         """Starts a new game in each of `rows`, from `seeds[row]`."""
-        self.rules.game.kernels.start(self.games, self.rules.setup, rows, seeds, _SHUFFLED)
+        rows = whole_numbers("rows", rows, np.size(rows), below=len(self))
+        self._deal(rows, self._each_seed(seeds), deck)
+
+    def _deal(self, rows: Array, seeds: Array, deck: Iterable[str] | None) -> None:
+        order = _SHUFFLED if deck is None else check_deck(self.rules, deck)
+        self._change(self.rules.game.kernels.start, rows, seeds, order)
+        self.deal_ids[rows] = rows.view(np.uint64) * _SPREAD + np.uint64(secrets.randbits(64))
+        if self.notes is not None:
+            self.notes.view(np.uint8).reshape(len(self), -1)[rows] = 0
 
     def redeal(self, seat: int, seeds: Seed) -> None:
         """Replaces, in each game, all that `seat` does not know."""
-        seeds = np.array(seeds, np.uint64, ndmin=1)
-        self.rules.game.kernels.redeal(self.games, self.rules.setup, seat, seeds)
+        self._change(self.rules.game.kernels.redeal, self._seat(seat), self._each_seed(seeds))
 
-    def play(self, actions: Array, rewards: Array) -> None:
-        """Plays actions that are known to be legal, or -1 for none, and adds to `rewards`."""
-        self.rules.game.kernels.play(self.games, self.rules.setup, actions, rewards)
+    def play(self, actions: Any, rewards: Array) -> None:
+        """Plays an action in each game, or -1 for none, and adds to `rewards`.
+
+        If any is illegal, no game moves.
+        """
+        actions, kernels = whole_numbers("actions", actions, len(self)), self.rules.game.kernels
+        self.check_rewards(rewards)
+        with self.lock:
+            if (row := self.read(kernels.first_refused, actions)) >= 0:
+                action = check_action(self.rules, int(actions[row]))
+                raise ValueError(refusal(self.rules, action, self.action_masks()[row]))
+            self.remember(actions)
+            self._change(kernels.play, actions, rewards)
+
+    def remember(self, actions: Array) -> None:
+        """Notes legal actions that are about to be played, if notes are kept."""
+        if self.notes is not None:
+            self.read(self.rules.game.kernels.remember, actions, self.notes)
+
+    def play_by(self, kernel: Any, seats: Any, *arguments: Any) -> int:
+        """Lets a kernel play legal moves for `seats`, a bit mask for each game, and count them."""
+        if self.notes is not None:
+            raise ValueError("games whose notes are kept must be moved by play()")
+        return int(self._change(kernel, self.check_seat_sets(seats), *arguments))
+
+    def read(self, kernel: Any, *arguments: Any) -> Any:
+        """Calls a kernel that changes no game."""
+        with self.lock:
+            return kernel(self.games, self.rules.setup, *arguments)
+
+    def _change(self, kernel: Any, *arguments: Any) -> Any:
+        self.changes += 1
+        return self.read(kernel, *arguments)
 
     @property
     def asked(self) -> Array:
         return self.games["asked"].astype(np.int64)
+
+    def asks(self, seats: Array) -> Array:
+        """Whether each game waits for one of `seats`, a bit mask for each."""
+        waits: Array = (seats >> self.games["asked"].view(np.uint8) & 1 == 1) & ~self.over
+        return waits
 
     @property
     def over(self) -> Array:
@@ -75,26 +153,29 @@ class StateArray:
         return won
 
     @property
+    def win_shares(self) -> Array:
+        """Games by seats: 1/w for each of w winners. A game may have none."""
+        won = self.winners
+        return won / np.maximum(won.sum(axis=1, keepdims=True), 1)
+
+    @property
     def scores(self) -> Array:
         return self.games["scores"][:, : self.rules.num_players].astype(np.int32)
 
     def observations(self, seats: Any, reveal: bool = False) -> Array:
         out = np.empty((len(self), self.rules.layout.size), np.int8)
-        self.rules.game.kernels.observe(
-            self.games, self.rules.setup, self._each(seats), reveal, out
-        )
+        self.read(self.rules.game.kernels.observe, self.each_seat(seats), bool(reveal), out)
         return out
 
     def observation_masks(self, seats: Any) -> Array:
         out = np.empty((len(self), self.rules.layout.size), np.int8)
-        kernels = self.rules.game.kernels
-        kernels.observation_mask(self.games, self.rules.setup, self._each(seats), out)
+        self.read(self.rules.game.kernels.observation_mask, self.each_seat(seats), out)
         return out
 
     def action_masks(self) -> Array:
         """The legal actions of the player whom each game asks."""
         out = np.empty((len(self), len(self.rules.action_names)), np.int8)
-        self.rules.game.kernels.action_mask(self.games, self.rules.setup, out)
+        self.read(self.rules.game.kernels.action_mask, out)
         return out
 
     def observe(self, seat: int) -> dict[str, Array]:
@@ -107,17 +188,61 @@ class StateArray:
 
     def view(self, seat: int, reveal: bool = False) -> Any:
         """The first game as plain values."""
-        return self.rules.game.view(self.games[0], self.rules, seat, reveal)
+        return self.rules.game.view(self.games[0], self.rules, self._seat(seat), reveal)
 
-    def _each(self, seats: Any) -> Array:
-        return np.full(len(self), seats, np.int64)
+    def each_seat(self, seats: Any) -> Array:
+        """A seat for each game, from one for all or one for each."""
+        if np.ndim(seats) == 0:
+            return np.full(len(self), self._seat(seats))
+        return whole_numbers("seats", seats, len(self), below=self.rules.num_players)
+
+    def check_seat_sets(self, seats: Any) -> Array:
+        if not (
+            type(seats) is np.ndarray
+            and seats.dtype == np.uint8
+            and seats.shape == self.games.shape
+        ):
+            seats = whole_numbers("seats", seats, len(self)).astype(np.uint8)
+        return np.ascontiguousarray(seats)
+
+    def check_rewards(self, rewards: Any) -> None:
+        shape = len(self), self.rules.num_players
+        if type(rewards) is not np.ndarray or rewards.shape != shape or rewards.dtype.kind != "f":
+            raise ValueError(
+                f"rewards must be floats, games by seats: {shape}, not {np.shape(rewards)}"
+            )
+
+    def _seat(self, seat: Any) -> int:
+        if type(seat) is int and 0 <= seat < self.rules.num_players:
+            return seat
+        plain = seat.item() if isinstance(seat, np.ndarray) and seat.ndim == 0 else seat
+        checked: int = IntRange(0, self.rules.num_players - 1)("seat", plain)
+        return checked
+
+    def _each_seed(self, seeds: Seed) -> Array:
+        seeds = np.array(seeds, np.uint64, ndmin=1)
+        if seeds.shape != self.games.shape:
+            raise ValueError(f"seeds must be {len(self)}, one for each game, not {seeds.shape}")
+        return seeds
 
 
-def _from_bytes(rules: Rules, raw: bytes) -> StateArray:
-    return StateArray(rules, np.frombuffer(bytearray(raw), rules.game.engine.STATE))
+def _bytes_of(records: Array, rows: Any) -> bytes:
+    return records.view(np.uint8).reshape(len(records), records.itemsize)[rows].tobytes()
 
 
-def _check_deck(rules: Rules, deck: Any) -> Array:
+def _from_bytes(
+    rules: Rules, raw: bytes, deal_ids: Array | None = None, notes: bytes | None = None
+) -> StateArray:
+    engine: Any = rules.game.engine
+    states = StateArray(rules, np.frombuffer(bytearray(raw), engine.STATE))
+    if deal_ids is not None:
+        states.deal_ids = deal_ids
+    if notes is not None:
+        states.notes = np.frombuffer(bytearray(notes), engine.NOTES)
+    return states
+
+
+def check_deck(rules: Rules, deck: Any) -> Array:
     is_list = isinstance(deck, list | tuple) or (isinstance(deck, np.ndarray) and deck.ndim == 1)
     if not is_list:
         raise ValueError(f"deck must be a list of all {len(rules.cards)} cards, not {shown(deck)}")

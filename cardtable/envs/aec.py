@@ -11,13 +11,14 @@ from pettingzoo import AECEnv
 
 from cardtable.compiler import Array
 from cardtable.core.actions import ILLEGAL_ACTION, check_action, refusal
-from cardtable.core.game import GameSpec, Outcome, Rules
+from cardtable.core.game import GameSpec, Outcome
+from cardtable.core.observer import Observer
 from cardtable.core.options import OneOf
 from cardtable.core.rng import check_seed, fold_in
-from cardtable.core.state_array import StateArray
+from cardtable.core.state_array import IN_USE, StateArray
 from cardtable.core.text import shown
 from cardtable.envs.seat import Seat
-from cardtable.envs.spaces import ActionSpace
+from cardtable.envs.spaces import ActionSpace, observation_space
 from cardtable.records import GameRecord, check_names
 from cardtable.render.english import encodable
 from cardtable.render.screen import as_picture, as_text
@@ -32,7 +33,8 @@ class CardEnv(AECEnv):
     """One game, one question at a time. Each game's `raw_env` is a subclass.
 
     `render_view` says whose knowledge `render` shows: that of the player who is `"asked"`, of one
-    agent such as `"player_0"`, or of the `"referee"`, who sees every card.
+    agent such as `"player_0"`, or of the `"referee"`, who sees every card. `observation`,
+    `actions` and `memory` say what `observe` shows. All else is an option of the rules.
     """
 
     game: ClassVar[GameSpec]
@@ -48,18 +50,28 @@ class CardEnv(AECEnv):
         render_mode: str | None = None,
         render_view: str = "asked",
         illegal_action: str = "raise",
+        observation: str = "raw",
+        actions: str = "legal",
+        memory: str = "perfect",
         **options: Any,
     ) -> None:
         self.render_mode = OneOf(None, *self.metadata["render_modes"])("render_mode", render_mode)
         self.illegal_action = ILLEGAL_ACTION("illegal_action", illegal_action)
-        self._adopt(self.game.rules(**options))
+        self._adopt(Observer(self.game.rules(**options), observation, actions, memory))
         views = OneOf("asked", "referee", *self.possible_agents)
         self.render_view = views("render_view", render_view)
 
-    def _adopt(self, rules: Rules) -> None:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The first release's pickles have no settings.
+        self.__dict__.update(state, _changes=-1)
+        if "_observer" not in state:
+            self._observer = Observer(self.rules)
+
+    def _adopt(self, observer: Observer) -> None:
+        self._observer, rules = observer, observer.rules
         self.rules: Any = rules
         self.action_names = rules.action_names
-        self.layout = rules.layout
+        self.layout = observer.layout
         self.possible_agents = [f"player_{seat}" for seat in range(rules.num_players)]
         self.agents: list[str] = []
         self.outcome: Outcome | None = None
@@ -72,7 +84,7 @@ class CardEnv(AECEnv):
         """An environment that takes over one game in progress. `reset()` goes on from `seed`."""
         env = cls.__new__(cls)
         env.render_mode, env.render_view, env.illegal_action = None, "asked", "raise"
-        env._adopt(states.rules)
+        env._adopt(Observer(states.rules))
         env._begin(states, seed)
         env.game_seed = None
         return env
@@ -85,7 +97,7 @@ class CardEnv(AECEnv):
     def observation_spaces(self) -> dict[str, spaces.Dict]:
         def space() -> spaces.Dict:
             return spaces.Dict(
-                observation=spaces.Box(*self.layout.bounds(), dtype=np.int8),
+                observation=observation_space(self.layout),
                 observation_mask=spaces.Box(0, 1, (self.layout.size,), np.int8),
                 action_mask=spaces.Box(0, 1, (len(self.action_names),), np.int8),
             )
@@ -94,7 +106,7 @@ class CardEnv(AECEnv):
 
     @cached_property
     def state_space(self) -> spaces.Box:
-        return spaces.Box(*self.layout.bounds(), dtype=np.int8)
+        return observation_space(self.layout)
 
     def action_space(self, agent: str) -> ActionSpace:
         return self.action_spaces[agent]
@@ -110,7 +122,9 @@ class CardEnv(AECEnv):
         if not isinstance(options, dict | None):
             raise ValueError(f"options must be a dict or None, not {shown(options)}")
         deck = (options or {}).get("deck")
-        self._begin(StateArray.dealt(self.rules, seed, deck), seed)
+        states = StateArray.dealt(self.rules, seed, deck)
+        self._observer.prepare(states)
+        self._begin(states, seed)
         self.stacked_deck = None if deck is None else tuple(map(str, deck))
         if self.render_mode is not None:
             self._watch()
@@ -131,8 +145,12 @@ class CardEnv(AECEnv):
         self._skip_agent_selection = None
         self._paid = False
         self._earned = np.zeros(len(agents))
-        self._shown = np.empty(2 * self.layout.size + len(self.action_names), np.int8)
+        self._shown = np.empty(2 * self.rules.layout.size + len(self.action_names), np.int8)
+        self._catch_up(states)
+
+    def _catch_up(self, states: StateArray) -> None:
         self._play(states, -1)
+        self._changes = states.changes
         self._check_end(states)
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
@@ -156,8 +174,8 @@ class CardEnv(AECEnv):
 
     def observe(self, agent: str) -> dict[str, Array]:
         states = self._started()
-        if agent != self._asked:
-            return states.observe(self._seat_of(agent))
+        if agent != self._asked or not self._observer.is_default:
+            return self._observer.observe(states, self._seat_of(agent))
         packed, size = self._shown.copy(), self.layout.size
         return {
             "observation": packed[:size],
@@ -167,15 +185,36 @@ class CardEnv(AECEnv):
 
     def step(self, action: Any) -> None:
         states = self._started()
-        if self.outcome is not None:
-            self._retire(action)
-            return
-        agent, mask_at = self._asked, 2 * self.layout.size
+        if not states.lock.acquire(False):
+            raise RuntimeError(IN_USE)
+        try:
+            if self._changes != states.changes:
+                self._catch_up(states)
+            if self.outcome is not None or self._is_truncated(action):
+                self._retire(action)
+            else:
+                self._answer(states, action)
+        finally:
+            states.lock.release()
+
+    def _is_truncated(self, action: Any) -> bool:
+        """Whether a wrapper has ended the episode. No game goes on without one of its players."""
+        if action is None and self.agents:
+            agent = self.agent_selection
+            if self.truncations[agent] or self.terminations[agent]:
+                self.truncations = {name: not self.terminations[name] for name in self.agents}
+                return True
+        return len(self.agents) < len(self.possible_agents)
+
+    def _answer(self, states: StateArray, action: Any) -> None:
+        agent, mask_at = self._asked, len(self._shown) - len(self.action_names)
         action = check_action(self.rules, action)
         if not self._shown[mask_at + action]:
             action = self._instead_of(agent, action, self._shown[mask_at:])
         self.history.append(action)
         self._cumulative_rewards[agent] = 0.0
+        if states.notes is not None:
+            states.remember(np.array([action]))
         if self._play(states, action):
             self.rewards = dict(zip(self.agents, self._earned.tolist(), strict=True))
             self._paid = True
@@ -222,7 +261,9 @@ class CardEnv(AECEnv):
 
     def full_observation(self, agent: str) -> Array:
         """The observation with nothing hidden, for critics."""
-        observation: Array = self._started().observations(self._seat_of(agent), reveal=True)[0]
+        observation: Array = self._observer.observations(
+            self._started(), self._seat_of(agent), True
+        )[0]
         return observation
 
     def state(self) -> Array:

@@ -9,10 +9,12 @@ from cardtable.compiler import Array
 from cardtable.core.actions import ILLEGAL_ACTION, check_actions
 from cardtable.core.game import Rules
 from cardtable.core.kernels import deal_seed, pick_random
-from cardtable.core.options import IntRange
-from cardtable.core.players import MAX_PLAYERS
+from cardtable.core.layout import Layout
+from cardtable.core.observer import Observer
+from cardtable.core.options import FLAG, IntRange
+from cardtable.core.players import EVERYONE, MAX_PLAYERS
 from cardtable.core.rng import check_seed, fold_in
-from cardtable.core.state_array import StateArray
+from cardtable.core.state_array import IN_USE, StateArray
 from cardtable.core.threads import Threads
 
 _RANDOM_ACTIONS = 2**63  # the key of that stream, far from those of the games
@@ -29,6 +31,9 @@ class Batch:
     - `winners` and `scores` (games by seats) and `ended_by` (an index into `endings`): for games
       that are done;
     - `seeds`: game i is that of `env.reset(seed=int(seeds[i]))`.
+
+    With `skip_forced`, a step plays on until the mask has a choice, and `rewards` is all that was
+    paid on the way.
     """
 
     def __init__(
@@ -38,32 +43,50 @@ class Batch:
         seed: int | None = None,
         threads: int = 1,
         illegal_action: str = "raise",
+        skip_forced: bool = False,
+        **settings: str,
     ) -> None:
-        size = check_size(rules, size)
-        self._allocate(StateArray(rules, np.zeros(size, rules.game.engine.STATE)), threads)
+        """`settings` are `observation`, `actions` and `memory`."""
+        observer = Observer(rules, **settings)
+        size = check_size(rules, size, layout=observer.layout)
+        self._allocate(
+            StateArray(rules, np.zeros(size, rules.game.engine.STATE)), threads, observer
+        )
         self.illegal_action = ILLEGAL_ACTION("illegal_action", illegal_action)
+        self.skip_forced = FLAG("skip_forced", skip_forced)
+        if self.skip_forced and not observer.remembers:
+            raise ValueError(
+                f"skip_forced cannot go with memory={settings['memory']!r}: "
+                "any question may show a card for the only time"
+            )
+        observer.prepare(self.states)
         self.reset(check_seed(seed))
 
     @classmethod
     def resume(cls, states: StateArray, seeds: Array, seed: int, threads: int = 1) -> "Batch":
         """A batch that plays these games to their end, and does not deal again."""
         batch = cls.__new__(cls)
-        batch._allocate(states, threads)
-        batch.illegal_action = "raise"
+        batch._allocate(states, threads, Observer(states.rules))
+        batch.illegal_action, batch.skip_forced = "raise", False
         batch.seeds[:] = seeds
         batch._begin(seed, deals_again=False)
         return batch
 
-    def _allocate(self, states: StateArray, threads: int) -> None:
-        self.states = states
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The first release's pickles have no settings.
+        vars(self).update({"_observer": Observer(state["rules"]), "skip_forced": False} | state)
+        self._changes = -1
+
+    def _allocate(self, states: StateArray, threads: int, observer: Observer) -> None:
+        self.states, self._observer = states, observer
         self.rules = rules = states.rules
-        self.action_names, self.layout = rules.action_names, rules.layout
+        self.action_names, self.layout = rules.action_names, observer.layout
         self.endings = rules.game.endings
         size, by_seat = len(states), (len(states), rules.num_players)
         self._threads = Threads(threads, size)
         # The kernels write to these, so a caller who rebinds a public name breaks nothing.
-        self._out = (
-            np.zeros((size, rules.layout.size), np.int8),
+        self._out: tuple[Array, ...] = (
+            np.zeros((size, self.layout.size), self.layout.dtype),
             np.zeros(size, np.int64),
             np.zeros(by_seat, np.float32),
             np.zeros(size, np.bool_),
@@ -87,32 +110,45 @@ class Batch:
         seed = int(fold_in(self._seed, 0)) if seed is None else check_seed(seed)
         rows = np.arange(len(self))
         self._seeds[:] = deal_seed(seed, rows, 0)
-        self.states.deal(rows, self._seeds)
-        self._begin(seed, deals_again=True)
+        with self.states.lock:
+            self.states.deal(rows, self._seeds)
+            self._begin(seed, deals_again=True)
 
     def _begin(self, seed: int, deals_again: bool) -> None:
         self._seed, self._deals_again = np.uint64(seed), deals_again
         self._random_stream = fold_in(seed, _RANDOM_ACTIONS)
         self._random_draws = 0
-        states, kernels, setup = self.states, self.rules.game.kernels, self.rules.setup
-        observation, player, rewards, done, winners, scores, ended_by = self._out
-        self._deals[:] = rewards[:] = 0
-        player[:], done[:], ended_by[:] = states.asked, states.over, states.games["ended_by"]
-        winners[:], scores[:] = states.winners, states.scores
-        kernels.observe(states.games, setup, player, False, observation)
-        kernels.action_mask(states.games, setup, self._legal)
-        self._action_mask[:] = self._legal
+        self._deals[:] = self._out[2][:] = 0
+        self._note_results(np.arange(len(self)))
+        self._owed = np.zeros_like(self.rewards)
+        self._skip(self._owed)
+        self._show()
 
     def step(self, actions: Any) -> None:
         """Plays one action in each game. If any is illegal, no game moves."""
-        checked = check_actions(
-            self.rules, actions, self._legal, self.illegal_action, self._threads
-        )
+        states = self.states
+        if not states.lock.acquire(blocking=False):
+            raise RuntimeError(IN_USE)
+        try:
+            if self._changes != states.changes:
+                self._show()
+            checked = check_actions(
+                self.rules, actions, self._legal, self.illegal_action, self._threads
+            )
+            if self._observer.is_default and not self.skip_forced and states.notes is None:
+                self._step_at_once(checked)
+            else:
+                self._step_in_stages(checked)
+        finally:
+            states.lock.release()
+
+    def _step_at_once(self, actions: Array) -> None:
+        """One kernel, which is done with a game while it is in the processor's cache."""
         self._threads.run(
             self.rules.game.kernels.step,
             self.states.games,
             self.rules.setup,
-            checked,
+            actions,
             self._seed,
             self._deals_again,
             self._deals,
@@ -122,32 +158,86 @@ class Batch:
             *self._out,
         )
 
+    def _step_in_stages(self, actions: Array) -> None:
+        states, rewards = self.states, self._out[2]
+        rewards[:] = 0
+        actions[states.over] = -1
+        states.play(actions, rewards)
+        self._skip(rewards)
+        if self.skip_forced:  # what a game pays before its first choice comes with its first step
+            rewards += self._owed
+            self._owed = np.zeros_like(rewards)
+        ended = np.flatnonzero(states.over)
+        self._note_results(ended)
+        if self._deals_again and len(ended):
+            self._deals[ended] += 1
+            self._seeds[ended] = deal_seed(self._seed, ended, self._deals[ended])
+            states.deal(ended, self._seeds)
+            self._skip(self._owed, self._out[3])
+        self._show()
+
+    def _skip(self, rewards: Any, games: Any = True) -> None:
+        if self.skip_forced:
+            seats = np.full(len(self), EVERYONE, np.uint8) * games
+            self._observer.play_seats(self.states, seats, None, rewards)
+
+    def _note_results(self, rows: Array) -> None:
+        done, winners, scores, ended_by = self._out[3:]
+        done[:], ended_by[:] = self.states.over, self.states.games["ended_by"]
+        if len(rows):
+            chosen = self.states if len(rows) == len(self) else self.states.select(rows)
+            winners[rows], scores[rows] = chosen.winners, chosen.scores
+
+    def _show(self) -> None:
+        states, (observation, player) = self.states, self._out[:2]
+        player[:] = states.asked
+        states.read(self.rules.game.kernels.action_mask, self._legal)
+        self._action_mask[:] = self._legal
+        self._observer.prune(states, self._action_mask)
+
+        def observe(first: int, stop: int) -> None:
+            rows = slice(first, stop)
+            self._observer.observations(states.part(rows), player[rows], out=observation[rows])
+
+        self._threads.run(observe)
+        self._changes = states.changes
+
     def random_actions(self) -> Array:
-        """A uniformly random legal action for each game, from a stream of its own."""
-        actions = np.empty(len(self), np.int64)
-        self._threads.run(
-            pick_random, self._legal, self._random_stream, self._random_draws, actions
-        )
+        """A uniformly random action of each game's mask, from a stream of its own."""
+        actions, masks = np.empty(len(self), np.int64), self._legal
+        if self._observer.prunes:
+            masks = self._observer.action_masks(self.states)
+        self._threads.run(pick_random, masks, self._random_stream, self._random_draws, actions)
         self._random_draws += len(self)
         return actions
 
+    def observe(self, seats: Any) -> Array:
+        """What one seat of each game observes, asked or not: give one for all, or one for each."""
+        return self._observer.observations(self.states, seats)
+
     def observation_mask(self) -> Array:
-        return self.states.observation_masks(self.states.asked)
+        return self._observer.observation_masks(self.states, self.states.asked)
 
     def full_observation(self) -> Array:
-        return self.states.observations(self.states.asked, reveal=True)
+        return self._observer.observations(self.states, self.states.asked, reveal=True)
 
 
-def bytes_a_game(rules: Rules) -> int:
+def bytes_a_game(rules: Rules, layout: Layout | None = None) -> int:
     """An upper bound on the memory that one game of a batch takes."""
-    arrays = rules.layout.size + 2 * len(rules.action_names) + 9 * MAX_PLAYERS + 64
+    layout = layout or rules.layout
+    arrays = (
+        layout.size * np.dtype(layout.dtype).itemsize
+        + 2 * len(rules.action_names)
+        + 9 * MAX_PLAYERS
+        + 72
+    )
     return rules.game.engine.STATE.itemsize + arrays
 
 
-def check_size(rules: Rules, size: Any, name: str = "size") -> int:
+def check_size(rules: Rules, size: Any, name: str = "size", layout: Layout | None = None) -> int:
     """`size` as an int, if that many games fit in memory."""
     games: int = IntRange(1)(name, size)
-    needed, memory = games * bytes_a_game(rules), _memory()
+    needed, memory = games * bytes_a_game(rules, layout), _memory()
     if needed > memory:
         raise ValueError(
             f"{name} is too large: {games:,} games need {needed // 2**20:,} MiB, "

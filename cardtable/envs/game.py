@@ -7,6 +7,7 @@ import pettingzoo
 
 from cardtable.core import registry
 from cardtable.core.game import GameSpec
+from cardtable.core.observer import Observer
 from cardtable.envs.aec import CardEnv
 from cardtable.envs.batch import Batch
 from cardtable.render import plain
@@ -20,7 +21,9 @@ class Game(GameSpec):
 
     def make_env(self, **options: Any) -> CardEnv:
         """A PettingZoo environment. Takes any option of the rules, and those of `CardEnv`."""
-        return self.env(**options)
+        env = self.env(**options)
+        env.rules.warn_of_flaws()
+        return env
 
     def make_batch(
         self,
@@ -28,10 +31,18 @@ class Game(GameSpec):
         seed: int | None = None,
         threads: int = 1,
         illegal_action: str = "raise",
+        skip_forced: bool = False,
         **options: Any,
     ) -> Batch:
-        """`size` games, dealt and ready to step. Takes the rules' options too."""
-        return Batch(self.rules(**options), size, seed, threads, illegal_action)
+        """`size` games, dealt and ready to step.
+
+        Takes the rules' options too, and `observation`, `actions` and `memory`.
+        """
+        observer = Observer.of(self.rules, options)
+        observer.rules.warn_of_flaws()
+        return Batch(
+            observer.rules, size, seed, threads, illegal_action, skip_forced, **observer.settings
+        )
 
 
 def register(game: Game) -> Game:
@@ -39,5 +50,5 @@ def register(game: Game) -> Game:
     registry.add(game)
     game.env.game = game
     game.env.metadata = {**game.env.metadata, "name": game.id.replace("-", "_")}
-    pettingzoo.register("aec", f"cardtable/{game.id}", game.env)
+    pettingzoo.register("aec", f"cardtable/{game.id}", game.make_env)
     return game

@@ -1,64 +1,57 @@
 """Gymnasium's two interfaces, for one learner."""
 
+from functools import cached_property
 from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from cardtable.compiler import Array
 from cardtable.core.actions import check_action
-from cardtable.core.game import Rules
-from cardtable.core.options import OneOf
 from cardtable.core.rng import check_seed
-from cardtable.envs.single_agent import SingleAgentBatch, results
-from cardtable.envs.spaces import ActionSpace
-
-_METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 1}
-
-
-def learner_spaces(rules: Rules) -> tuple[spaces.Box, ActionSpace]:
-    return spaces.Box(*rules.layout.bounds(), dtype=np.int8), ActionSpace(len(rules.action_names))
-
-
-def check_render_mode(render_mode: str | None) -> str | None:
-    return OneOf(None, *_METADATA["render_modes"])("render_mode", render_mode)
-
-
-def render_game(learners: SingleAgentBatch, row: int, render_mode: str | None) -> Any:
-    """One game, as its learner knows it."""
-    game = learners.rules.game.env.resume(learners.states.select(row), 0)
-    game.render_mode, game.render_view = render_mode, game.possible_agents[learners.seats[row]]
-    return game.render()
+from cardtable.core.text import shown
+from cardtable.envs.rows import (
+    METADATA,
+    Rows,
+    check_render_mode,
+    deck_in,
+    learner_spaces,
+    render_game,
+)
+from cardtable.envs.single_agent import Finished, SingleAgentBatch, results
 
 
 class LearnerEnv(gymnasium.Env[Array, Any]):
     """One game. `info` has the learner's `seat`, and at the end its `win_share` and `score`."""
 
-    metadata = _METADATA
+    metadata = METADATA
 
     def __init__(self, learners: SingleAgentBatch, render_mode: str | None = None) -> None:
         self.learners, self.rules = learners, learners.rules
-        self.action_names, self.layout = self.rules.action_names, self.rules.layout
-        self.observation_space, self.action_space = learner_spaces(self.rules)
+        self.action_names, self.layout = self.rules.action_names, learners.observer.layout
+        self.observation_space, self.action_space = learner_spaces(self.rules, learners.observer)
         self.render_mode = check_render_mode(render_mode)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        self.learners.reset(seed, (options or {}).get("deck"))
-        super().reset(seed=None if seed is None else check_seed(seed))
+        seed = None if seed is None else check_seed(seed)
+        self.learners.reset(seed, deck_in(options))
+        super().reset(seed=seed)
         return self._show()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         actions = [check_action(self.rules, action)]
+        if self.learners.ended[0]:
+            raise RuntimeError("the game is over: call reset() to deal another")
         rewards, finished = self.learners.step(actions, deal_again=False)
         observation, info = self._show()
-        if len(finished.rows):
+        terminated = bool(finished.states.over.any())
+        if terminated:
             info |= {name: values[0].item() for name, values in results(finished).items()}
-        return observation, float(rewards[0]), len(finished.rows) > 0, False, info
+        return observation, float(rewards[0]), terminated, self.learners.truncated.item(), info
 
     def action_masks(self) -> Array:
         return self.learners.action_masks()[0]
@@ -73,50 +66,107 @@ class LearnerEnv(gymnasium.Env[Array, Any]):
 
 
 class LearnerVectorEnv(VectorEnv[Array, Array, Array]):
-    """Many games. One that ends is dealt again in the same step: see `info["final_obs"]`."""
+    """Many games, which behave as a `SyncVectorEnv` over `LearnerEnv` does."""
 
-    def __init__(self, learners: SingleAgentBatch, render_mode: str | None = None) -> None:
-        self.metadata = {**_METADATA, "autoreset_mode": AutoresetMode.SAME_STEP}
+    def __init__(
+        self,
+        learners: SingleAgentBatch,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+    ) -> None:
+        self.metadata = {**METADATA, "autoreset_mode": _autoreset_mode(autoreset_mode)}
         self.learners, self.rules, self.num_envs = learners, learners.rules, learners.size
-        self.action_names, self.layout = self.rules.action_names, self.rules.layout
-        self.single_observation_space, self.single_action_space = learner_spaces(self.rules)
+        self.action_names, self.layout = self.rules.action_names, learners.observer.layout
+        single_spaces = learner_spaces(self.rules, learners.observer)
+        self.single_observation_space, self.single_action_space = single_spaces
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.render_mode = check_render_mode(render_mode)
 
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        return self.metadata["autoreset_mode"]
+
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        if "reset_mask" in (options or {}):
-            raise ValueError("reset_mask is not supported: games that end are dealt again at once")
-        self.learners.reset(seed, (options or {}).get("deck"))
-        super().reset(seed=None if seed is None else check_seed(seed))
-        return self.learners.observations(), self._info()
+        """`seed` is one for all, or a list. `options` may hold a `deck` and a `reset_mask`."""
+        deck, everyone = deck_in(options), np.ones(self.num_envs, np.bool_)
+        chosen = np.array((options or {}).get("reset_mask", everyone))
+        if chosen.shape != everyone.shape or chosen.dtype != np.bool_ or not chosen.any():
+            raise ValueError(
+                f"reset_mask must be {self.num_envs} booleans, one or more of them true"
+            )
+        self.learners.reset(seed, deck, np.flatnonzero(chosen))
+        super().reset(seed=check_seed(seed) if isinstance(seed, int | np.integer) else None)
+        return self._show(), {"seat": self.learners.seats * chosen, "_seat": chosen}
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        rewards, finished = self.learners.step(actions)
-        done, info = np.zeros(self.num_envs, np.bool_), self._info()
-        done[finished.rows] = True
-        if len(finished.rows):
-            last = np.full(self.num_envs, None, object)
-            for row, seen in zip(
-                finished.rows, finished.states.observations(finished.seats), strict=True
-            ):
-                last[row] = seen
-            final: dict[str, Array] = {}
-            for name, values in results(finished).items():
-                final[name], final[f"_{name}"] = np.zeros_like(values, shape=len(done)), done.copy()
-                final[name][finished.rows] = values
-            info |= {"final_obs": last, "final_info": final}
-            info |= {"_final_obs": done.copy(), "_final_info": done.copy()}
-        return self.learners.observations(), rewards, done, np.zeros_like(done), info
+        learners, mode = self.learners, self.autoreset_mode
+        waiting = np.flatnonzero(learners.ended)
+        if len(waiting) and mode is AutoresetMode.DISABLED:
+            raise RuntimeError(f"game {waiting[0]} has ended: reset it, with the option reset_mask")
+        rewards, finished = learners.step(actions, deal_again=False)
+        learners.deal_again(waiting)
+        terminated, truncated = learners.states.over, learners.truncated
+        info = self._results(finished)
+        if mode is AutoresetMode.SAME_STEP and len(finished.rows):
+            ended, last = learners.ended.copy(), np.full(self.num_envs, None, object)
+            seen = learners.observer.observations(finished.states, finished.seats)
+            for row, observation in zip(finished.rows, seen, strict=True):
+                last[row] = observation
+            info = {"final_info": {"seat": learners.seats * ended, "_seat": ended.copy(), **info}}
+            info |= {"final_obs": last, "_final_obs": ended.copy(), "_final_info": ended}
+            learners.deal_again(finished.rows)
+        info |= {"seat": learners.seats.copy(), "_seat": np.ones(self.num_envs, np.bool_)}
+        return self._show(), rewards, terminated, truncated, info
 
     def action_masks(self) -> Array:
         return self.learners.action_masks()
 
     def render(self) -> tuple[Any, ...]:
-        rows = range(self.num_envs)
-        return tuple(render_game(self.learners, row, self.render_mode) for row in rows)
+        return self.call("render")
 
-    def _info(self) -> dict[str, Any]:
-        return {"seat": self.learners.seats.copy(), "_seat": np.ones(self.num_envs, np.bool_)}
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """For each game, the result of a method, or the value of an attribute."""
+        if name == "action_masks":
+            return tuple(self.action_masks())
+        found = (getattr(self._rows[row], name) for row in range(self.num_envs))
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(each) != self.num_envs:
+            raise ValueError(
+                f"values must be one for each of {self.num_envs} games, not {len(each)}"
+            )
+        for row, value in enumerate(each):
+            setattr(self._rows[row], name, value)
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return Rows(self)
+
+    def _results(self, finished: Finished) -> dict[str, Any]:
+        over, info = finished.states.over, {}
+        for name, values in results(finished).items() if over.any() else ():
+            info[name] = np.zeros_like(values, shape=self.num_envs)
+            info[name][finished.rows[over]] = values[over]
+            info[f"_{name}"] = self.learners.states.over
+        return info
+
+    def _show(self) -> Array:
+        if self.render_mode == "human":
+            self.render()
+        return self.learners.observations()
+
+
+def _autoreset_mode(given: Any) -> AutoresetMode:
+    try:
+        return AutoresetMode(given)
+    except ValueError:
+        modes = ", ".join(repr(mode.value) for mode in AutoresetMode)
+        raise ValueError(f"autoreset_mode must be one of {modes}, not {shown(given)}") from None

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from cardtable.compiler import Array
 from cardtable.core.rng import check_seed
-from cardtable.envs.gym import check_render_mode, learner_spaces, render_game
+from cardtable.envs.rows import Rows, check_render_mode, deck_in, learner_spaces, render_game
 from cardtable.envs.single_agent import SingleAgentBatch, results
 
 
@@ -17,12 +18,16 @@ class MaskedVecEnv(VecEnv):
     """A `VecEnv` that is one object, not a list of environments, and has action masks."""
 
     render_mode: str | None = None
-    _next_seed: int | None = None
+    _next_seed: Any = None
 
     @abstractmethod
     def action_masks(self) -> Array: ...
 
-    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+    def seed(self, seed: Any = None) -> Sequence[int | None]:
+        """For the next `reset`: one seed for all the games, or a list with one for each."""
+        if isinstance(seed, list | tuple):
+            self._next_seed = [check_seed(own) for own in seed]
+            return list(self._next_seed)
         self._next_seed = check_seed(seed)
         return [self._next_seed] * self.num_envs
 
@@ -32,44 +37,69 @@ class MaskedVecEnv(VecEnv):
     def close(self) -> None:
         """There is nothing to release."""
 
+    def has_attr(self, attr_name: str) -> bool:
+        return hasattr(self._rows[0], attr_name)
+
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+        return [getattr(row, attr_name) for row in self._chosen(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        setattr(self, attr_name, value)
+        for target in self._chosen(indices) + [self] * (indices is None):
+            setattr(target, attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
-        """Calls a method that returns a row for each game, such as `action_masks`."""
-        rows = getattr(self, method_name)(*args, **kwargs)
-        return list(rows) if indices is None else [rows[at] for at in self._get_indices(indices)]
+        if method_name == "action_masks":  # once for all, since a trainer asks at every step
+            masks = self.action_masks()
+            return list(masks if indices is None else masks[list(self._get_indices(indices))])
+        return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
         return [False] * len(list(self._get_indices(indices)))
 
+    @cached_property
+    def _rows(self) -> Rows:
+        return Rows(self)
+
+    def _chosen(self, indices: Any) -> list[Any]:
+        return [self._rows[row] for row in self._get_indices(indices)]
+
 
 class LearnerVecEnv(MaskedVecEnv):
-    """The `info` of a game that ends has `win_share`, `score` and `terminal_observation`."""
+    """Behaves as a `DummyVecEnv` over `LearnerEnv` does."""
 
     def __init__(self, learners: SingleAgentBatch, render_mode: str | None = None) -> None:
         self.learners, self.rules = learners, learners.rules
+        self.action_names, self.layout = self.rules.action_names, learners.observer.layout
         self.render_mode = check_render_mode(render_mode)
-        super().__init__(learners.size, *learner_spaces(learners.rules))
+        super().__init__(learners.size, *learner_spaces(learners.rules, learners.observer))
 
     def reset(self) -> Array:
-        self.learners.reset(self._next_seed)
+        if len(self._options) != self.num_envs:
+            raise ValueError(f"options must be one dict, or {self.num_envs}: one for each game")
+        decks = {row: deck_in(options) for row, options in enumerate(self._options)}
+        self.learners.reset(self._next_seed, {row: d for row, d in decks.items() if d is not None})
         self._next_seed = None
-        return self.learners.observations()
+        self._reset_options()
+        self.reset_infos = [{"seat": seat} for seat in self.learners.seats.tolist()]
+        return self._show()
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        rewards, finished = self.learners.step(self._actions)
+        learners = self.learners
+        infos = [{"seat": seat, "TimeLimit.truncated": False} for seat in learners.seats.tolist()]
+        rewards, finished = learners.step(self._actions)
         done = np.zeros(self.num_envs, np.bool_)
         done[finished.rows] = True
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        told = results(finished)
-        told["terminal_observation"] = finished.states.observations(finished.seats)
-        for at, row in enumerate(finished.rows):
-            infos[row] = {name: values[at] for name, values in told.items()}
-        return self.learners.observations(), rewards, done, infos
+        if len(finished.rows):
+            told, over = results(finished), finished.states.over
+            last = learners.observer.observations(finished.states, finished.seats)
+            for at, row in enumerate(finished.rows):
+                infos[row] |= {name: values[at].item() for name, values in told.items() if over[at]}
+                infos[row] |= {
+                    "terminal_observation": last[at],
+                    "TimeLimit.truncated": not over[at],
+                }
+                self.reset_infos[row] = {"seat": int(learners.seats[row])}
+        return self._show(), rewards, done, infos
 
     def action_masks(self) -> Array:
         return self.learners.action_masks()
@@ -78,5 +108,10 @@ class LearnerVecEnv(MaskedVecEnv):
         return [render_game(self.learners, row, "rgb_array") for row in range(self.num_envs)]
 
     def render(self, mode: str | None = None) -> Any:
-        """The first game."""
+        """The first game. `get_images` has them all, which side by side would be too large."""
         return render_game(self.learners, 0, mode or self.render_mode)
+
+    def _show(self) -> Array:
+        if self.render_mode == "human":
+            self.env_method("render")
+        return self.learners.observations()

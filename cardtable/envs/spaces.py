@@ -5,9 +5,14 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from cardtable.core.layout import Layout
+
 
 class ActionSpace(spaces.Discrete):
     """`Discrete`, with the same masked samples at a fraction of the cost."""
+
+    # What its environment shows. A trainer that saves its spaces so saves that too.
+    settings: dict[str, str] | None = None
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
         if type(mask) is np.ndarray and probability is None and mask.dtype == np.int8:
@@ -16,3 +21,7 @@ class ActionSpace(spaces.Discrete):
             if count and mask.shape == (self.n,) and mask.tobytes().count(1) == count:
                 return legal[self.np_random.integers(count)]
         return super().sample(mask, probability)
+
+
+def observation_space(layout: Layout) -> spaces.Box:
+    return spaces.Box(*layout.bounds(), dtype=layout.dtype)

@@ -109,7 +109,7 @@ def _encoder(engine: Any, encoder: Any) -> Any:
         for row in range(len(games)):
             mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
             fill(observation, 0)
-            look(games[row], setup, engine, encoder, observation, mask)
+            look(games[row], setup, engine, encoder, observation, mask, True)
             encoder.encode(observation, setup, mask, features[row])
             fill(observation, 0)
             engine.observe(games[row], setup, games[row].asked, True, observation)

@@ -74,16 +74,14 @@ class State(common.State):
     shuffles: Int16  # reshuffles in this round
     # By card:
     shuffle_of: Annotated[Array, np.int16, MAX_CARDS]  # the last reshuffle that it went into
-    passed: Annotated[
-        Array, np.uint16, MAX_CARDS
-    ]  # bit r - 1: one who knew it declined to tap on rank r
+    # Bit r - 1: one who knew it declined to tap on rank r:
+    passed: Annotated[Array, np.uint16, MAX_CARDS]
     face: Annotated[Array, np.uint8, MAX_CARDS]
     seen: Annotated[Array, np.uint8, MAX_CARDS]  # the seats that know its face
     in_stock: Annotated[Array, np.int8, MAX_CARDS]  # whether `stock` counts it
     kept: Annotated[Array, np.int8, MAX_CARDS]  # whether a player drew it and chose to keep it
-    ceiling: Annotated[
-        Array, np.int8, MAX_CARDS
-    ]  # the lowest value that a holder threw away, knowing both
+    # The lowest value that a holder threw away, knowing both:
+    ceiling: Annotated[Array, np.int8, MAX_CARDS]
     called_with: Annotated[Array, np.int8, MAX_CARDS]  # 1 + its index in `call_faces`, or 0
     # Where the cards are:
     slots: Annotated[Array, np.int8, MAX_PLACES]
@@ -96,9 +94,8 @@ class State(common.State):
     held_was_taken: Bool
     # By kind:
     discarded: Annotated[Array, np.int8, NUM_KINDS]
-    stock: Annotated[
-        Array, np.int8, NUM_KINDS
-    ]  # cards of the last shuffle that have not been shown to all
+    # Cards of the last shuffle that have not been shown to all:
+    stock: Annotated[Array, np.int8, NUM_KINDS]
     # The turn:
     round_number: Int8
     mover: Int8

@@ -1,6 +1,6 @@
 """Kung Food's compiled functions, under the names of `cardtable.core.engine.Engine`."""
 
-from kungfoodenv.engine.legal import mark_legal
+from kungfoodenv.engine.legal import mark_legal, prune
 from kungfoodenv.engine.observation import mask_hidden, observe
 from kungfoodenv.engine.rules import play
 from kungfoodenv.engine.sampling import redeal
@@ -15,6 +15,7 @@ __all__ = [
     "mask_hidden",
     "observe",
     "play",
+    "prune",
     "redeal",
     "score_reward",
     "stack",

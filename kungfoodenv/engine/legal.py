@@ -84,3 +84,11 @@ def mark_paths(state: State, setup: Setup, trigger: int, mask: Array) -> None:
     for kind in cards_in(state, state.asked):
         if setup.trigger[kind] == trigger:
             mask[FIRST_CARD + kind] = 1
+
+
+@compiled
+def prune(state: State, setup: Setup, mask: Array, remembers: bool) -> None:
+    """`actions="sensible"`: a wrong call is never good (F9). `ppo-v0` plays by this mask."""
+    if state.question == Question.SAY:
+        mask[:] = 0
+        mask[setup.first_say + setup.sound[last_played(state)]] = 1

@@ -155,7 +155,7 @@ def test_a_pickled_bot_goes_on_alike(game, name):
     [
         ("heuristc", "no bot 'heuristc'.*heuristic"),
         ("heuristic-v9", "no bot 'heuristic-v9'"),
-        ("heuristic@wild", "style of heuristic.*'plain'.*'wild'"),
+        ("heuristic@wild", "variant of heuristic.*'plain'.*'wild'"),
         ("search@0", "simulations of search.*not 0"),
         ("search@many", "simulations of search.*'many'"),
         ("nowhere.safetensors", "nowhere.safetensors: there is no such file"),

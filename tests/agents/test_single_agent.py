@@ -64,7 +64,7 @@ def test_the_vector_environment_and_the_vecenv_play_the_same_games(game):
     pytest.importorskip("stable_baselines3")
     settings = {"num_players": 2, "opponents": ["random", "heuristic"], "max_turns": 12}
     vector = gymnasium.make_vec(IDS[game.name], 16, **settings)
-    vecenv = agents.sb3_env(game.name, 16, seed=4, **settings)
+    vecenv = agents.sb3_env(game.name, 16, seed=4, observation="raw", **settings)
     assert vector.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
     assert np.array_equal(vector.reset(seed=4)[0], vecenv.reset())
     rng, ended = np.random.default_rng(0), 0

@@ -1,5 +1,6 @@
 """Weights files, and the networks that ship."""
 
+import dataclasses
 import subprocess
 import sys
 
@@ -52,6 +53,42 @@ def test_saved_weights_read_back_whole(tmp_path):
     assert agents.load(tmp_path / "copy", KABOO).name == str(tmp_path / "copy")
 
 
+def test_equal_weights_are_equal_bytes(tmp_path):
+    for copy in range(5):
+        weights.save(tmp_path / str(copy), KABOO, weights.read(SHIPPED, KABOO))
+    assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 1
+
+
+@pytest.mark.parametrize("number", [np.nan, np.inf])
+def test_weights_that_are_not_finite_are_not_written(tmp_path, number):
+    network = weights.read(SHIPPED, KABOO)
+    network.layers["core"][0, 3, 3] = number
+    with pytest.raises(ValueError, match="not written: the tensor 'core' is not finite"):
+        weights.save(tmp_path / "copy", KABOO, network)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("rules", "pruned"),
+    [(KABOO, "slot:3:3"), (kungfoodenv.Rules(num_players=2, explicit_calls=True), "pass")],
+    ids=["kaboo", "kungfood"],
+)
+def test_a_file_plays_the_actions_that_it_was_trained_on(tmp_path, rules, pruned):
+    """With no weights all choices are as likely, so a network shows all that it has."""
+    blank = weights.Network(weights.blank_layers(rules), rules.options(), "", 0, 0)
+    chosen = {}
+    for actions in ("sensible", "legal"):
+        weights.save(tmp_path / actions, rules, dataclasses.replace(blank, actions=actions))
+        env, sensible = rules.game.env(**rules.options()), agents.load("heuristic", rules)
+        env.reset(seed=0)
+        while (seat := env.seat(env.agent_selection)).view.question not in ("tap", "say"):
+            env.step(sensible.act(seat))
+        bot = weights.read(tmp_path / actions, rules).bot(actions, rules, 0, temperature=1)
+        chosen[actions] = {bot.act(seat) for _ in range(300)}
+    assert chosen["legal"] == set(seat.legal_actions)
+    assert rules.action_names.index(pruned) in chosen["legal"] - chosen["sensible"]
+
+
 def rewritten(tensors=None, **metadata):
     with safetensors.safe_open(SHIPPED, "numpy") as file:
         layers = safetensors.numpy.load_file(SHIPPED) | (tensors or {})
@@ -69,6 +106,9 @@ def rewritten(tensors=None, **metadata):
         (lambda: rewritten(format_version="2"), "format version 2"),
         (lambda: rewritten(options="7"), "metadata is damaged"),
         (lambda: rewritten(steps="{"), "metadata is damaged"),
+        (lambda: rewritten(steps='"many"'), "steps is 'many'"),
+        (lambda: rewritten(actions='"all"'), "actions must be 'sensible' or 'legal'"),
+        (lambda: rewritten({"value": np.full((CRITIC + 1, 1), 1e300)}), "fit in float32"),
         (lambda: rewritten({"core": np.zeros((2, 2), np.float32)}), "'core'"),
         (lambda: rewritten({"value": np.full((CRITIC + 1, 1), np.nan, np.float32)}), "'value'"),
         (lambda: bytes(weights.MOST_BYTES + 1), "too large"),

@@ -1,0 +1,6 @@
+"""A user's network as a bot: a function from whole batches to probabilities."""
+
+from agents.policy.bot import PolicyBot, PolicyError
+from agents.policy.policy import Policy
+
+__all__ = ["Policy", "PolicyBot", "PolicyError"]

@@ -1,0 +1,165 @@
+"""A `Policy` as a bot. It is called once for all the games that wait for it."""
+
+from typing import Any
+
+import numpy as np
+
+from agents.bot import Bot, every_seat
+from agents.policy.deadline import LateError, call_within
+from agents.policy.policy import Policy
+from cardtable.compiler import Array
+from cardtable.core.game import Rules
+from cardtable.core.observer import Observer
+from cardtable.core.rng import fold_in
+from cardtable.core.state_array import StateArray
+from cardtable.envs.batch import Batch
+from cardtable.envs.seat import Seat
+
+_ROUNDING = 1e-6  # the share of a row that may lie outside its mask
+
+
+class PolicyError(ValueError):
+    """A policy failed. `rows` are the games at fault, or all that it was called for."""
+
+    def __init__(self, message: str, rows: Any = ()) -> None:
+        super().__init__(message)
+        self.rows = np.asarray(rows, np.int64)
+
+
+class PolicyBot(Bot):
+    """As in the environments, it is not asked where its mask has one action, unless from memory."""
+
+    def __init__(self, name: str, rules: Rules, seed: int | None, policy: Policy) -> None:
+        super().__init__(name, rules, seed)
+        self.policy = policy
+        self._observer = Observer(rules, policy.observation, policy.actions, policy.memory)
+        self._states = _RecurrentStates(policy.state_size)
+
+    def prepare(self, states: StateArray) -> None:
+        self._observer.prepare(states)
+
+    def act(self, seat: Seat) -> int:
+        world = self._world_of(seat)
+        return int(self._decide(world, every_seat(1), self._next_seeds(1), world.deal_ids)[0])
+
+    def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
+        return self._decide(states, seats, seeds, states.deal_ids ^ seeds)
+
+    def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
+        self._check_rules(states.rules)
+        self.prepare(states)
+        seats, moves = states.check_seat_sets(seats), 0
+        while True:
+            moves += self._observer.play_seats(states, seats, seeds, rewards)
+            if not (asked := np.count_nonzero(states.asks(seats))):
+                return moves
+            states.play(self.decide(states, seats, seeds), rewards)
+            moves += int(asked)
+
+    def _batch_seeds(self, batch: Batch) -> Array:
+        return fold_in(fold_in(self._seed, 0), batch.seeds)
+
+    def _probabilities(self, states: StateArray, batch: Batch | None) -> Array:
+        ids = states.deal_ids if batch is None else states.deal_ids ^ self._batch_seeds(batch)
+        return self._evaluate(states, np.arange(len(states)), ids, moves_on=False)
+
+    def _decide(self, states: StateArray, seats: Array, seeds: Array, ids: Array) -> Array:
+        """`ids` tell one game from another."""
+        self._check_rules(states.rules)
+        rows, actions = np.flatnonzero(states.asks(seats)), np.full(len(states), -1, np.int64)
+        if len(rows):
+            running = self._evaluate(states, rows, ids, moves_on=True).cumsum(axis=1)
+            bits = fold_in(seeds[rows], states.games["moves"][rows]) >> np.uint64(12)
+            actions[rows] = (running > (bits / 2**52 * running[:, -1])[:, None]).argmax(axis=1)
+        return actions
+
+    def _evaluate(self, states: StateArray, rows: Array, ids: Array, moves_on: bool) -> Array:
+        self.prepare(states)
+        self._states.room = max(self._states.room, 4 * len(states) * self.rules.num_players)
+        games = states if len(rows) == len(states) else states.select(rows)
+        masks = self._observer.action_masks(games).view(np.bool_)
+        chances = masks.astype(np.float64)
+        open_ = np.flatnonzero(np.count_nonzero(masks, axis=1) > self._observer.remembers)
+        if len(open_):
+            games, rows = games if len(open_) == len(rows) else games.select(open_), rows[open_]
+            chances[open_] = self._ask(games, masks[open_], rows, ids[rows], moves_on)
+        return chances
+
+    def _ask(
+        self, games: StateArray, masks: Array, rows: Array, ids: Array, moves_on: bool
+    ) -> Array:
+        seats = games.asked
+        inputs = self._observer.observations(games, seats), masks.copy()
+        if not self.policy.state_size:
+            return self._checked_chances(self._call(rows, *inputs), masks, rows)
+        keys = fold_in(ids, seats).tolist()
+        output = self._call(rows, *inputs, self._states.read(keys))
+        if not isinstance(output, tuple | list) or len(output) != 2:
+            raise self._fault("must return probabilities and its new state", rows)
+        chances = self._checked_chances(output[0], masks, rows)
+        state = self._checked_array("state", output[1], (len(rows), self.policy.state_size), rows)
+        if moves_on:
+            self._states.write(keys, state)
+        return chances
+
+    def _call(self, rows: Array, *inputs: Array) -> Any:
+        try:
+            return call_within(self.policy.timeout, self.policy.function, *inputs)
+        except LateError:
+            late = f"gave no answer in {self.policy.timeout:g} s; to allow more, set its timeout"
+            raise self._fault(late, rows) from None
+        except (Exception, SystemExit) as error:
+            given = f"observation={self.policy.observation!r} of shape {inputs[0].shape}"
+            raise self._fault(
+                f"raised {type(error).__name__} on {given}: {error!s:.500}", rows
+            ) from error
+
+    def _checked_array(self, what: str, output: Any, shape: tuple[int, ...], rows: Array) -> Array:
+        try:
+            array = np.asarray(output.detach().cpu() if hasattr(output, "detach") else output)
+        except (TypeError, ValueError, RuntimeError):
+            array = np.asarray(None)
+        if array.shape != shape or array.dtype.kind not in "biuf":
+            found = f"{array.dtype} of shape {array.shape}" if array.ndim else type(output).__name__
+            raise self._fault(f"must return {what} of shape {shape}, not {found}", rows)
+        if not np.isfinite(array).all():
+            bad = ~np.isfinite(array).all(axis=1)
+            raise self._fault(f"returned NaN or infinity in its {what}", rows[bad])
+        return array
+
+    def _checked_chances(self, output: Any, masks: Array, rows: Array) -> Array:
+        weights = self._checked_array("probabilities", output, masks.shape, rows).astype(np.float64)
+        if weights.min() < 0:
+            negative = "returned a negative probability; logits need a masked softmax"
+            raise self._fault(negative, rows[weights.min(axis=1) < 0])
+        inside = weights * masks
+        totals = inside.sum(axis=1)
+        if (strays := weights.sum(axis=1) - totals > _ROUNDING * totals).any():
+            action = int((weights - inside)[strays.argmax()].argmax())
+            name = f"{self.rules.action_names[action]} ({action})"
+            raise self._fault(f"gave weight to {name}, which its mask leaves out", rows[strays])
+        if not totals.all():
+            raise self._fault("gave no weight to any action", rows[totals == 0])
+        return inside / totals[:, None]
+
+    def _fault(self, what: str, rows: Array) -> PolicyError:
+        return PolicyError(f"policy {self.name!r} {what}", rows)
+
+
+class _RecurrentStates:
+    """One for each seat of each game. Those that have long gone unused are dropped."""
+
+    def __init__(self, size: int) -> None:
+        self._zeros, self.room = np.zeros(size, np.float32), 4096
+        self._recent: dict[int, Array] = {}
+        self._older: dict[int, Array] = {}
+
+    def read(self, keys: list[int]) -> Array:
+        return np.array([self._recent.get(key, self._older.get(key, self._zeros)) for key in keys])
+
+    def write(self, keys: list[int], states: Array) -> None:
+        if len(self._recent) > self.room:
+            self._older, self._recent = self._recent, {}
+        self._recent.update(
+            (key, row.astype(np.float32)) for key, row in zip(keys, states, strict=True)
+        )

@@ -1,0 +1,51 @@
+"""A MaskablePPO as the function of a `Policy`."""
+
+import copy
+from typing import Any
+
+import numpy as np
+
+from cardtable.compiler import Array
+from cardtable.core.text import shown
+
+
+def settings_of(model: Any) -> dict[str, Any]:
+    """Our spaces carry them, and a model keeps its spaces, through `save` and `load` too."""
+    is_float = np.issubdtype(model.observation_space.dtype, np.floating)
+    guessed = {"observation": "float" if is_float else "raw"}
+    return getattr(model.action_space, "settings", None) or guessed
+
+
+class MaskableActor:
+    __name__ = "MaskablePPO"
+
+    def __init__(self, model: Any, deterministic: bool) -> None:
+        if not hasattr(getattr(model, "policy", None), "get_distribution") or not any(
+            "maskable" in kind.__module__ for kind in type(model.policy).__mro__
+        ):
+            raise ValueError(f"from_sb3 takes a MaskablePPO, not {shown(model)}")
+        policy = model.policy
+        # Built anew, since the last distribution that it made cannot be copied.
+        self._policy = type(policy)(**policy._get_constructor_parameters())
+        self._policy.load_state_dict(policy.state_dict())
+        self._policy.set_training_mode(False)
+        self._policy.optimizer = None
+        self._deterministic = deterministic
+        normaliser = model.get_vec_normalize_env()
+        self._normaliser = copy.deepcopy(normaliser) if normaliser is not None else None
+
+    def __call__(self, observations: Array, masks: Array) -> Array:
+        import torch
+
+        if self._normaliser is not None:
+            observations = self._normaliser.normalize_obs(observations).astype(observations.dtype)
+        policy = self._policy
+        with torch.no_grad():
+            features = policy.extract_features(
+                torch.as_tensor(observations), policy.pi_features_extractor
+            )
+            logits = policy.action_net(policy.mlp_extractor.forward_actor(features))
+            logits = logits.masked_fill(~torch.as_tensor(masks), -torch.inf)
+        if self._deterministic:
+            return np.eye(masks.shape[1], dtype=np.float32)[logits.argmax(1).numpy()]
+        return logits.softmax(1).numpy()

@@ -1,0 +1,86 @@
+"""One game of a `SingleAgentBatch`, as the vector interfaces let a user reach it."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import logger, spaces
+
+from cardtable.compiler import Array
+from cardtable.core.game import Rules
+from cardtable.core.observer import Observer
+from cardtable.core.options import OneOf
+from cardtable.core.text import shown
+from cardtable.envs.single_agent import SingleAgentBatch
+from cardtable.envs.spaces import ActionSpace, observation_space
+
+METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 1}
+
+
+def learner_spaces(
+    rules: Rules, observer: Observer | None = None
+) -> tuple[spaces.Box, ActionSpace]:
+    observer, actions = observer or Observer(rules), ActionSpace(len(rules.action_names))
+    actions.settings = observer.settings
+    return observation_space(observer.layout), actions
+
+
+def check_render_mode(render_mode: str | None) -> str | None:
+    return OneOf(None, *METADATA["render_modes"])("render_mode", render_mode)
+
+
+def render_game(learners: SingleAgentBatch, row: int, render_mode: str | None) -> Any:
+    """One game, as its learner knows it."""
+    if render_mode is None:
+        return logger.warn("render() does nothing, since the environment has no render_mode")
+    game = learners.rules.game.env.resume(learners.states.select(row), 0)
+    game.render_mode, game.render_view = render_mode, game.possible_agents[learners.seats[row]]
+    return game.render()
+
+
+def deck_in(options: Any) -> Any:
+    """The one option of `reset` that means something."""
+    if not isinstance(options, dict | None):
+        raise ValueError(f"options must be a dict or None, not {shown(options)}")
+    deck = (options or {}).get("deck")
+    if isinstance(deck, dict):
+        raise ValueError(f"deck must be a list of cards, not {shown(deck)}")
+    return deck
+
+
+class Row:
+    """Stands in for a sub-environment. It has the vector's attributes until it is given its own."""
+
+    def __init__(self, vector: Any, row: int) -> None:
+        self._vector, self._row = vector, row
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name.startswith("step"):
+            raise AttributeError("the games of a vector environment step together")
+        vector = self._vector
+        return getattr(vector, f"single_{name}", None) or getattr(vector, name)
+
+    def action_masks(self) -> Array:
+        return self._vector.action_masks()[self._row]
+
+    def render(self) -> Any:
+        return render_game(self._vector.learners, self._row, self.render_mode)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        learners, row = self._vector.learners, self._row
+        learners.reset([seed] * learners.size, deck_in(options), np.array([row]))
+        return learners.observations()[row], {"seat": int(learners.seats[row])}
+
+
+class Rows(dict[int, Row]):
+    """Each is made when it is first asked for."""
+
+    def __init__(self, vector: Any) -> None:
+        self._vector = vector
+
+    def __missing__(self, row: int) -> Row:
+        row = range(self._vector.num_envs)[row]
+        return self.setdefault(row, Row(self._vector, row))
