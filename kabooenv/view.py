@@ -1,6 +1,8 @@
 """A game of Kaboo from one seat, as plain values."""
 
-from collections.abc import Callable
+import functools
+import operator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
@@ -54,26 +56,21 @@ class View:
 def view(record: Record, rules: Rules, seat: int, reveal: bool) -> View:
     state: dict[str, Any] = {name: record[name].tolist() for name in record.dtype.names}
     players, width = rules.num_players, rules.max_slots
-    hands = [state["slots"][at * width : (at + 1) * width] for at in range(players)]
+    in_seat_order = [state["slots"][at * width : (at + 1) * width] for at in range(players)]
+    hands = [operator.itemgetter(*hand) for hand in starting_at(seat, in_seat_order)]
+    codes = [
+        CODES[face] if reveal or seen >> seat & 1 else UNSEEN
+        for face, seen in zip(state["face"], state["seen"], strict=True)
+    ]
+    code = codes.__getitem__
 
-    def code(card: int) -> str:
-        return CODES[state["face"][card]] if reveal or state["seen"][card] >> seat & 1 else UNSEEN
-
-    def by_slot(describe: Callable[[int], Any], empty: Any) -> BySlot[Any]:
-        return tuple(
-            tuple(empty if card == NONE else describe(card) for card in hand)
-            for hand in starting_at(seat, hands)
-        )
-
-    def ceiling(card: int) -> int | None:
-        return None if state["ceiling"][card] == NO_CEILING else state["ceiling"][card]
-
-    def passed(card: int) -> str:
-        return "".join(rank for at, rank in enumerate(RANKS) if state["passed"][card] >> at & 1)
+    def by_slot(by_card: Iterable[Any], empty: Any) -> BySlot[Any]:
+        values = [*by_card, empty]  # an empty slot holds NONE, which is -1
+        return tuple([hand(values) for hand in hands])
 
     named = (divmod(state[name], width) for name in ("first_place", "second_place"))
     return View(
-        slots=by_slot(code, None),
+        slots=by_slot(codes, None),
         held=None if state["held"] == NONE else code(state["held"]),
         discards=tuple(map(code, state["discards"][: state["discard_size"]])),
         pile_size=state["pile_size"],
@@ -88,11 +85,11 @@ def view(record: Record, rules: Rules, seat: int, reveal: bool) -> View:
         auto_called=state["auto_called"],
         countered=members(seat, state["countered"], players),
         yet_to_move=members(seat, state["yet_to_move"], players),
-        seen_by=by_slot(lambda card: members(seat, state["seen"][card], players), ()),
-        kept=by_slot(lambda card: state["kept"][card] > 0, False),
-        ceiling=by_slot(ceiling, None),
-        passed=by_slot(passed, ""),
-        called_with=by_slot(lambda card: state["called_with"][card] > 0, False),
+        seen_by=by_slot(map(_seat_sets(seat, players).__getitem__, state["seen"]), ()),
+        kept=by_slot(map(bool, state["kept"]), False),
+        ceiling=by_slot([None if at == NO_CEILING else at for at in state["ceiling"]], None),
+        passed=by_slot(map(_ranks, state["passed"]), ""),
+        called_with=by_slot(map(bool, state["called_with"]), False),
         turn=state["turn"],
         round=state["round_number"],
         points=starting_at(seat, state["scores"][:players]),
@@ -101,3 +98,14 @@ def view(record: Record, rules: Rules, seat: int, reveal: bool) -> View:
         recent=recent_moves(record, seat, players, QUESTIONS, rules.action_names),
         pile=tuple(map(code, reversed(state["pile"][: state["pile_size"]]))) if reveal else None,
     )
+
+
+@functools.cache
+def _seat_sets(seat: int, players: int) -> list[tuple[int, ...]]:
+    """The members of every bit mask."""
+    return [members(seat, mask, players) for mask in range(256)]
+
+
+@functools.cache
+def _ranks(mask: int) -> str:
+    return "".join(rank for at, rank in enumerate(RANKS) if mask >> at & 1)

@@ -26,6 +26,7 @@ def font(face: Face, size: float) -> "FreeTypeFont":
     return ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC)
 
 
+@functools.lru_cache(maxsize=4096)
 def width_of(text: str, size: float, face: Face = "plain") -> float:
     return sum(_advance(char, face) for char in text) * size
 

@@ -3,12 +3,14 @@
 Units are pixels, y goes down, and a colour is "#rrggbb" or "#rrggbbaa".
 """
 
+import functools
 import math
-from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import Any, Concatenate, Literal, NamedTuple, ParamSpec, TypeAlias
 
 WIDTH, HEIGHT = 1120, 720
 
+P = ParamSpec("P")
 Point: TypeAlias = tuple[float, float]
 Face: TypeAlias = Literal["plain", "bold", "serif"]
 Align: TypeAlias = Literal["start", "middle", "end"]
@@ -67,6 +69,27 @@ class Picture(list[Placed]):
 
     def put(self, x: float, y: float, *piece: Shape, scale: float = 1, angle: float = 0) -> None:
         self.append(Placed(piece, round(x), round(y), round(scale, 2), angle))
+
+
+def reused(
+    draw: Callable[Concatenate[Picture, P], None],
+) -> Callable[Concatenate[Picture, P], None]:
+    """For a part of a picture that follows from its arguments alone, and seldom changes.
+
+    Given the same arguments again, it adds the very `Placed` objects that it made before.
+    """
+
+    @functools.lru_cache(maxsize=128)
+    def part(*arguments: Any, **keywords: Any) -> Picture:
+        picture = Picture()
+        draw(picture, *arguments, **keywords)
+        return picture
+
+    @functools.wraps(draw)
+    def add(picture: Picture, /, *arguments: Any, **keywords: Any) -> None:
+        picture.extend(part(*arguments, **keywords))
+
+    return add
 
 
 def disc(x: float, y: float, radius: float, colour: str, stroke: float = 0) -> Box:

@@ -4,8 +4,9 @@ import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from cardtable.render.english import SEAT_LETTERS
 from cardtable.render.fonts import fitted, width_of, wrapped
-from cardtable.render.shapes import HEIGHT, WIDTH, Box, Picture, Piece, Text, disc
+from cardtable.render.shapes import HEIGHT, WIDTH, Box, Picture, Piece, Text, disc, reused
 from cardtable.render.story import Scene
 
 NIGHT, INK, PAPER, MIST, GOLD = "#14171d", "#22252c", "#fbf7ec", "#a9b2bf", "#f4c65a"
@@ -40,10 +41,12 @@ class Tag(NamedTuple):
     colour: str = MIST
 
 
+@reused
 def backdrop(picture: Picture) -> None:
     picture.put(0, 0, Box(WIDTH / 2, HEIGHT / 2, WIDTH, HEIGHT, 0, NIGHT))
 
 
+@reused
 def table(picture: Picture, cloth: str, rim: str) -> None:
     width, height = WIDTH - 24, _BOTTOM - _TOP
     picture.put(
@@ -56,6 +59,7 @@ def table(picture: Picture, cloth: str, rim: str) -> None:
     )
 
 
+@reused
 def heading(picture: Picture, title: str, status: str, viewpoint: str) -> None:
     picture.put(32, 22, Text(0, 0, title, 22, GOLD, "serif", "start"))
     after_title = 52 + width_of(title, 22, "serif")
@@ -80,20 +84,29 @@ def mat(
     seat, view = scene.seat_at(places), scene.view
     area = _mat_area(seat, scene.rules.num_players, widest)
     won = places in view.winners
-    picture.put(area.x, area.y, *_mat(area.width, lit=won or view.asked == places))
+    all_tags = (*[Tag("WINNER", GOLD)] * won, *tags)
+    _draw_mat(picture, area, seat, scene.names[seat], all_tags, won or view.asked == places)
+    height = area.height - _MAT_TITLE - 8
+    return Area(area.x, area.top + _MAT_TITLE + height / 2, area.width - 20, height)
+
+
+@reused
+def _draw_mat(
+    picture: Picture, area: Area, seat: int, name: str, tags: tuple[Tag, ...], lit: bool
+) -> None:
+    picture.put(area.x, area.y, *_mat(area.width, lit))
     y, right = area.top + 21, area.left + area.width - 10
-    for text, colour in [Tag("WINNER", GOLD)] * won + list(tags):
+    for text, colour in tags:
         width = width_of(text, 11, "bold") + 14
         if right - width > area.left + 90:  # the first tags matter most, and so does the name
             picture.put(right - width / 2, y, *pill(text, colour))
             right -= width + 4
     room = right - area.left - 42
-    name = fitted(19, 0, scene.names[seat], 15, PAPER, room, "bold", "start")
-    picture.put(area.left + 22, y, *badge(scene, places), name)
-    height = area.height - _MAT_TITLE - 8
-    return Area(area.x, area.top + _MAT_TITLE + height / 2, area.width - 20, height)
+    title = fitted(19, 0, name, 15, PAPER, room, "bold", "start")
+    picture.put(area.left + 22, y, *_badge(seat), title)
 
 
+@functools.cache
 def _mat_area(seat: int, players: int, widest: float) -> Area:
     """Seats go clockwise in two rows, from the lower left, and keep their place in every view."""
     above = (players + 1) // 2
@@ -115,8 +128,11 @@ def _mat(width: float, lit: bool) -> Piece:
 
 
 def badge(scene: Scene[Any, Any], places: int) -> Piece:
-    colour = SEAT_COLOURS[scene.seat_at(places)]
-    return disc(0, 0, 12, colour), Text(0, 0, scene.letter(places), 14, INK, "bold")
+    return _badge(scene.seat_at(places))
+
+
+def _badge(seat: int) -> Piece:
+    return disc(0, 0, 12, SEAT_COLOURS[seat]), Text(0, 0, SEAT_LETTERS[seat], 14, INK, "bold")
 
 
 def pill(text: str, colour: str, ink: str = INK) -> Piece:
@@ -140,6 +156,7 @@ CARD_GLOW = (
 )
 
 
+@reused
 def draw_pile(picture: Picture, x: float, back: Piece, size: int, scale: float) -> None:
     picture.put(x, CENTRE_Y - 10, *NO_CARD, scale=scale)
     for layer in range(min(4, (size + 7) // 8)):
@@ -149,12 +166,20 @@ def draw_pile(picture: Picture, x: float, back: Piece, size: int, scale: float) 
 
 def discard_pile(picture: Picture, x: float, top: Sequence[Piece], size: int, scale: float) -> None:
     """`top` is the last few discards. Each keeps its own slant as others land on it."""
+    _draw_discards(picture, x, tuple(top), size, scale)
+
+
+@reused
+def _draw_discards(
+    picture: Picture, x: float, top: tuple[Piece, ...], size: int, scale: float
+) -> None:
     picture.put(x, CENTRE_Y - 10, *NO_CARD, scale=scale)
     for depth, card in enumerate(top, start=size - len(top)):
         picture.put(x, CENTRE_Y - 10, *card, scale=scale, angle=(-5, 4, 0)[depth % 3])
     label(picture, x, f"discards {size}")
 
 
+@reused
 def label(picture: Picture, x: float, text: str, room: float = 124) -> None:
     """Words under something in the middle of the table."""
     picture.put(x, CENTRE_Y + 75, fitted(0, 0, text, 13, PAPER + "d0", room))

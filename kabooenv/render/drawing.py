@@ -1,12 +1,13 @@
 """A moment of Kaboo as a picture."""
 
+import functools
 import math
 from collections.abc import Iterator
 
 from cardtable.render import story, widgets
-from cardtable.render.english import counted
+from cardtable.render.english import SEAT_LETTERS, counted
 from cardtable.render.fonts import fitted, wrapped
-from cardtable.render.shapes import Box, Path, Picture, Point, curve, disc, moved
+from cardtable.render.shapes import Box, Path, Picture, Point, curve, disc, moved, reused
 from cardtable.render.widgets import (
     CARD_GLOW,
     CARD_HEIGHT,
@@ -26,9 +27,7 @@ from kabooenv.render import artwork
 from kabooenv.render.text import (
     Scene,
     Slot,
-    card_in,
     effect_of_discarding,
-    slot_name,
     slot_named,
     slots_in_use,
     total,
@@ -43,15 +42,17 @@ _MOVES_CARDS = ("jack_second", "queen_other", "king_swap", "give")
 def draw(picture: Picture, moment: story.Moment[View, Rules]) -> None:
     scene, touched = moment.scene, _touched(moment)
     widgets.table(picture, cloth="#1d6552", rim="#5a3b28")
-    centres: dict[Slot, Point] = {}
+    spots = {}
     for places in scene.in_seat_order:
         area = widgets.mat(picture, scene, places, _tags(scene, places), widest=620)
-        scale, spots = _grid(area, slots_in_use(scene.view, places))
-        for index, spot in enumerate(spots):
-            centres[places, index] = spot
-            _draw_slot(picture, scene, (places, index), spot, scale, (places, index) in touched)
+        cards = scene.view.slots[places][: slots_in_use(scene.view, places)]
+        spots[places] = _grid(area, len(cards))[1]
+        lit = tuple(index for holder, index in touched if holder == places)
+        seen_by = scene.view.seen_by[places] if scene.view.asked is not None else None
+        viewer = scene.seat, scene.rules.num_players
+        _draw_hand(picture, area, scene.seat_at(places), cards, lit, seen_by, *viewer)
     _draw_middle(picture, scene)
-    ends = [centres[slot] for slot in touched if slot in centres]
+    ends = [spots[places][index] for places, index in touched if index < len(spots[places])]
     if len(ends) == 2 and scene.view.recent[-1].question in _MOVES_CARDS:
         _draw_link(picture, *ends)
 
@@ -78,6 +79,7 @@ def _tags(scene: Scene, places: int) -> list[Tag]:
     return [tag for tag, applies in tags.items() if applies]
 
 
+@functools.cache
 def _grid(area: Area, count: int) -> tuple[float, list[Point]]:
     """The scale and the centres of that many cards, in one row or two: whichever is larger."""
 
@@ -97,22 +99,44 @@ def _grid(area: Area, count: int) -> tuple[float, list[Point]]:
     ]
 
 
-def _draw_slot(
-    picture: Picture, scene: Scene, slot: Slot, centre: Point, scale: float, lit: bool
+@reused
+def _draw_hand(
+    picture: Picture,
+    area: Area,
+    seat: int,
+    cards: tuple[str | None, ...],
+    lit: tuple[int, ...],
+    seen_by: tuple[tuple[int, ...], ...] | None,
+    viewer: int,
+    players: int,
 ) -> None:
-    (x, y), code = centre, card_in(scene, slot)
+    scale, spots = _grid(area, len(cards))
+    for index, (code, spot) in enumerate(zip(cards, spots, strict=True)):
+        seats = sorted((viewer + places) % players for places in seen_by[index]) if seen_by else []
+        everyone = len(seats) == players > 2
+        colours = [PAPER] if everyone else [SEAT_COLOURS[other] for other in seats]
+        name = f"{SEAT_LETTERS[seat]}{index}"
+        _draw_slot(picture, code, name, colours, spot, scale, index in lit)
+
+
+def _draw_slot(
+    picture: Picture,
+    code: str | None,
+    name: str,
+    colours: list[str],
+    centre: Point,
+    scale: float,
+    lit: bool,
+) -> None:
+    x, y = centre
     if code is None:
         outline = NO_CARD[0]._replace(colour=GOLD, stroke=4) if lit else NO_CARD[0]
         picture.put(x, y, outline, scale=scale)
     else:
         picture.put(x, y, *(CARD_GLOW if lit else ()), *artwork.card(code), scale=scale)
     half_height, small = CARD_HEIGHT * scale / 2, min(1, 0.35 + scale)
-    name = widgets.pill(slot_name(scene, slot), INK, PAPER)
-    picture.put(x, y + half_height + 2, *name, scale=small * 0.9)
-    seen_by = sorted(map(scene.seat_at, scene.view.seen_by[slot[0]][slot[1]]))
-    if seen_by and scene.view.asked is not None:
-        everyone = len(seen_by) == scene.rules.num_players > 2
-        colours = [PAPER] if everyone else [SEAT_COLOURS[seat] for seat in seen_by]
+    picture.put(x, y + half_height + 2, *widgets.pill(name, INK, PAPER), scale=small * 0.9)
+    if colours:
         picture.put(x, y - half_height, *_dots(colours, CARD_WIDTH * scale / small), scale=small)
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from cardtable.render import story, widgets
 from cardtable.render.english import counted
 from cardtable.render.fonts import fitted
-from cardtable.render.shapes import Box, Path, Picture, Piece, Text, moved, star
+from cardtable.render.shapes import Box, Path, Picture, Piece, Text, moved, reused, star
 from cardtable.render.widgets import (
     CARD_GLOW,
     CARD_HEIGHT,
@@ -19,6 +19,7 @@ from cardtable.render.widgets import (
     Area,
     Tag,
 )
+from kungfoodenv.deck.cards import Kind
 from kungfoodenv.options import Rules
 from kungfoodenv.render import artwork
 from kungfoodenv.render.text import Scene, full_bar, known_cards, role
@@ -42,7 +43,8 @@ def draw(picture: Picture, moment: story.Moment[View, Rules]) -> None:
         area = widgets.mat(picture, scene, places, _tags(view, places), widest=1036)
         _draw_ki(picture, area, view.ki[places], earlier.view.ki[places], full_bar(scene))
         below = area._replace(y=area.y + _BAR_ROW / 2, height=area.height - _BAR_ROW)
-        _draw_hand(picture, scene, places, below)
+        known = tuple(scene.rules.deck.by_id[card] for card in known_cards(scene, places))
+        _draw_hand(picture, below, known, view.hand_sizes[places] - len(known))
     widgets.draw_pile(picture, 104, artwork.back(), view.pile_size, 0.82)
     top = [_face(scene, card) for card in view.discards[-3:]]
     widgets.discard_pile(picture, 218, top, len(view.discards), 0.82)
@@ -56,7 +58,12 @@ def draw(picture: Picture, moment: story.Moment[View, Rules]) -> None:
         dealt = earlier.view.damage if earlier.view.question == "follow" else 0
         _draw_damage(picture, earlier, -dealt, "Ki", _HURT if dealt else MIST)
     else:
-        picture.put(_CHAIN.x, _CHAIN.y, *artwork.emblem("start", 0, 0, 2.8, "#ffffff1c"))
+        _draw_emblem(picture)
+
+
+@reused
+def _draw_emblem(picture: Picture) -> None:
+    picture.put(_CHAIN.x, _CHAIN.y, *artwork.emblem("start", 0, 0, 2.8, "#ffffff1c"))
 
 
 def _face(scene: Scene, card: str) -> Piece:
@@ -71,6 +78,7 @@ def _tags(view: View, places: int) -> list[Tag]:
     return tags + [Tag(f"⚡{charges}", GOLD)] * bool(charges)
 
 
+@reused
 def _draw_ki(picture: Picture, area: Area, ki: int, earlier: int, full: int) -> None:
     """A bar, on which what was just lost shows in red."""
     length = area.width - 66
@@ -90,10 +98,9 @@ def _draw_ki(picture: Picture, area: Area, ki: int, earlier: int, full: int) -> 
     )
 
 
-def _draw_hand(picture: Picture, scene: Scene, places: int, area: Area) -> None:
+@reused
+def _draw_hand(picture: Picture, area: Area, known: tuple[Kind, ...], hidden: int) -> None:
     """Known cards lie side by side, as faces or as chips. The others lie in a fan."""
-    known = known_cards(scene, places)
-    hidden = scene.view.hand_sizes[places] - len(known)
     if hidden:
         width = area.width * (0.48 if known else 1)
         label = f"{hidden} unseen" if known else counted(hidden, "card")
@@ -103,11 +110,11 @@ def _draw_hand(picture: Picture, scene: Scene, places: int, area: Area) -> None:
         return
     scale = min(area.height / (CARD_HEIGHT + 4), area.width / (len(known) * (CARD_WIDTH + 6)))
     if scale < _SMALLEST_FACE:
-        _draw_chips(picture, scene, area, known)
+        _draw_chips(picture, area, known)
         return
-    for at, card in enumerate(known):
+    for at, kind in enumerate(known):
         x = area.x + (at - (len(known) - 1) / 2) * (CARD_WIDTH + 6) * scale
-        picture.put(x, area.y, *_face(scene, card), scale=scale)
+        picture.put(x, area.y, *artwork.face(kind), scale=scale)
 
 
 def _draw_backs(picture: Picture, area: Area, count: int, label: str) -> None:
@@ -120,14 +127,13 @@ def _draw_backs(picture: Picture, area: Area, count: int, label: str) -> None:
     picture.put(area.x, area.y + 44, *widgets.pill(label, INK, PAPER))
 
 
-def _draw_chips(picture: Picture, scene: Scene, area: Area, cards: list[str]) -> None:
+def _draw_chips(picture: Picture, area: Area, cards: tuple[Kind, ...]) -> None:
     copies = list(Counter(cards).items())
     columns = min(max(1, int(area.width // _NARROWEST_CHIP)), math.ceil(len(copies) / 4))
     rows = min(_CHIP_ROWS, math.ceil(len(copies) / columns))
     width, height = min(190, area.width // columns), min(25, area.height // rows)
     shown = copies if len(copies) <= rows * columns else copies[: rows * columns - 1]
-    kinds = scene.rules.deck.by_id
-    chips = [artwork.chip(kinds[card], count, width - 4, height - 3) for card, count in shown]
+    chips = [artwork.chip(kind, count, width - 4, height - 3) for kind, count in shown]
     if more := sum(count for _, count in copies[len(shown) :]):
         chips.append((Text(0, 0, f"and {more} more", 12, PAPER),))
     for at, chip in enumerate(chips):
@@ -153,6 +159,16 @@ def _draw_chain(picture: Picture, scene: Scene, lit: bool) -> None:
 
 def _draw_damage(picture: Picture, scene: Scene, amount: int, unit: str, colour: str) -> None:
     """A burst with a number, and under it who is hitting whom."""
+    _draw_burst(picture, amount, unit, colour)
+    y = CENTRE_Y + 66
+    arrow = Path(((-11, 0), (11, 0), (5, -6), (11, 0), (5, 6)), PAPER, 2.5)
+    picture.put(_BURST_X, y, arrow)
+    for side, places in ((-1, scene.view.attacker), (1, scene.view.target)):
+        picture.put(_BURST_X + 32 * side, y, *widgets.badge(scene, places or 0))
+
+
+@reused
+def _draw_burst(picture: Picture, amount: int, unit: str, colour: str) -> None:
     picture.put(
         _BURST_X,
         CENTRE_Y - 16,
@@ -161,8 +177,3 @@ def _draw_damage(picture: Picture, scene: Scene, amount: int, unit: str, colour:
         fitted(0, -7, str(amount), 34, INK, 72, "bold"),
         Text(0, 20, unit, 12, INK, "bold"),
     )
-    y = CENTRE_Y + 66
-    arrow = Path(((-11, 0), (11, 0), (5, -6), (11, 0), (5, 6)), PAPER, 2.5)
-    picture.put(_BURST_X, y, arrow)
-    for side, places in ((-1, scene.view.attacker), (1, scene.view.target)):
-        picture.put(_BURST_X + 32 * side, y, *widgets.badge(scene, places or 0))
