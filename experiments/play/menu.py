@@ -34,7 +34,9 @@ class Menu:
         )
 
     def entry(self, action: int) -> str:
-        return "{}, to {}".format(*self._entries[action])
+        """What completes "... would choose". A game's words for a choice must follow "to"."""
+        key, words = self._entries[action]
+        return key if words == key else f"{key}, to {words.rstrip('!')}"
 
     def read(self, typed: str, commands: Sequence[str]) -> int | str | None:
         """The action or the command that was meant, if any. A word may be cut short."""

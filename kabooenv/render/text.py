@@ -55,7 +55,7 @@ _SLOT_CHOICES = {
 }
 _PASSES = {
     "king_swap": "leave them where they are",
-    "tap": "do not tap",
+    "tap": "tap nothing",
     "give": "give nothing",
     "tap_again": "stop tapping",
 }

@@ -101,7 +101,7 @@ def test_the_table_and_the_choices_as_the_second_seat_knows_them():
         "You are asked whether to tap a card of the same rank as 7♦.",
     ]
     assert [render.choice(scene, action) for action in ("pass", "slot:0:2", "slot:1:0")] == [
-        ("do not tap", "pass"),
+        ("tap nothing", "pass"),
         ("tap your 7♥: a match!", "B2"),
         ("tap Ann's unseen card: a guess", "A0"),
     ]
