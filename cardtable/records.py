@@ -11,7 +11,7 @@ from typing import Any
 from cardtable.core.files import PathLike, atomic_write
 from cardtable.core.game import GameSpec, Rules
 from cardtable.core.options import OneOf
-from cardtable.core.registry import find
+from cardtable.core.registry import find, full_id, game_ids
 from cardtable.core.rng import check_seed
 from cardtable.core.text import shown
 
@@ -89,7 +89,7 @@ class GameRecord:
 
 
 def load(path: PathLike, game: str | None = None) -> GameRecord:
-    """Reads a record, and checks that it replays. With `game`, no other game is admitted."""
+    """Reads a record, and checks that it replays. With the id `game`, no other is admitted."""
     with Path(path).open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     try:
@@ -117,7 +117,8 @@ def _parse(content: bytes, wanted: str | None) -> GameRecord:
     version = _field(fields, "format_version", int)
     if version != FORMAT_VERSION:
         raise ValueError(
-            f"its format has version {version}, and this cardtable reads version {FORMAT_VERSION}"
+            f"its format has version {shown(version)}, "
+            f"and this cardtable reads version {FORMAT_VERSION}"
             + (": upgrade cardtable" if version > FORMAT_VERSION else "")
         )
     game = _game(_field(fields, "game", str), _field(fields, "game_version", int), wanted)
@@ -144,9 +145,16 @@ def _read_json(content: bytes) -> Any:
 
 def _game(name: str, version: int, wanted: str | None) -> GameSpec:
     game_id = f"{name}-v{version}"
-    if wanted not in (None, name, game_id):
-        raise ValueError(f"it is a record of {shown(game_id)}, not of {wanted!r}")
-    return find(game_id)
+    if wanted is not None and full_id(wanted) != game_id:
+        raise ValueError(
+            f"it is a record of {shown(game_id if version else name)}, not of {shown(wanted)}"
+        )
+    versions = [known for known in game_ids() if known.rpartition("-v")[0] == name]
+    if versions and game_id not in versions:
+        raise ValueError(
+            f"it is a record of {game_id:.80}, and this cardtable has {', '.join(versions)}"
+        )
+    return find(game_id if versions else name)
 
 
 def _rules(game: GameSpec, options: dict[str, Any]) -> Rules:

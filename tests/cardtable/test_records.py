@@ -7,8 +7,11 @@ import pytest
 import kabooenv
 import kungfoodenv
 from cardtable import records
+from kungfoodenv import kungfood_v1
+from tests.processes import ROOT, python
 
 VERSION_1 = Path(__file__).with_name("records_v1")
+DECK = Path(kungfoodenv.__file__).parent / "deck" / "deck.csv"
 both_games = pytest.mark.parametrize("game", [kabooenv, kungfoodenv], ids=["kaboo", "kungfood"])
 
 
@@ -54,7 +57,7 @@ def test_the_seed_survives_a_reader_that_has_only_doubles():
 
 def test_a_users_deck_travels_inside_the_record(tmp_path):
     deck = tmp_path / "deck.csv"
-    built_in = Path(kungfoodenv.__file__).with_name("deck.csv").read_text()
+    built_in = DECK.read_text()
     deck.write_text(built_in.replace("Pot Lid", "Wok Lid"))
     played(kungfoodenv, deck_file=deck).record().save(tmp_path / "game.json")
     deck.unlink()
@@ -62,7 +65,7 @@ def test_a_users_deck_travels_inside_the_record(tmp_path):
 
 
 def test_a_record_cannot_name_a_file_to_open(tmp_path):
-    real_deck = str(Path(kungfoodenv.__file__).with_name("deck.csv"))
+    real_deck = str(DECK)
     options = {"num_players": 3, "max_turns": 6, "deck_file": real_deck}
     assert "files by their contents" in refusal(tmp_path / "game.json", options=options)
 
@@ -108,6 +111,20 @@ def test_actions_after_the_end_are_refused(tmp_path):
 def test_a_record_of_another_game_is_refused_on_request():
     with pytest.raises(ValueError, match="a record of 'kaboo', not of 'kungfood'"):
         records.load(VERSION_1 / "kaboo.json", game="kungfood")
+
+
+def test_a_bare_name_admits_only_the_first_version(tmp_path):
+    played(kungfood_v1, 3).record().save(tmp_path / "game.json")
+    assert records.load(tmp_path / "game.json", game="kungfood-v1").rules.game.id == "kungfood-v1"
+    with pytest.raises(ValueError, match="a record of 'kungfood-v1', not of 'kungfood'"):
+        records.load(tmp_path / "game.json", game="kungfood")
+
+
+def test_a_record_loads_with_no_game_imported():
+    script = (
+        "import sys; from cardtable import records; print(records.load(sys.argv[1]).rules.game.id)"
+    )
+    assert python("-c", script, str(VERSION_1 / "kaboo.json"), PYTHONPATH=ROOT) == "kaboo-v0"
 
 
 def test_a_file_that_is_cut_anywhere_is_refused(tmp_path):
