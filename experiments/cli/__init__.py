@@ -4,15 +4,22 @@ import importlib
 import os
 import pkgutil
 import sys
+import traceback
+import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
 import cardtable
-from cardtable.core.text import printable
+from experiments.cli._errors import TRACEBACK, report, show_warning
 from experiments.extras import MissingExtraError
+from experiments.terminal import survive_any_encoding
 
-_INTERRUPTED = 130
+_MISTAKES = (
+    *(click.Abort, click.ClickException, KeyboardInterrupt),
+    *(MemoryError, MissingExtraError, OSError, ValueError),
+)
 
 
 class _Subcommands(click.Group):
@@ -27,34 +34,42 @@ class _Subcommands(click.Group):
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            result = super().invoke(ctx)
+        except EOFError as error:  # click would take it for Ctrl-D
+            raise OSError(
+                f"a file or a pipe ended too soon ({error}); add {TRACEBACK} to see where"
+            ) from error
+        sys.stdout.flush()  # here, where a full disk or a closed pipe is still handled
+        return result
+
 
 @click.group(
     cls=_Subcommands,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
-    epilog="Example:\n\n\b\n  cardtable tournament kaboo --bots heuristic random --out runs/first",
+    epilog="Example:\n\n\b\n  cardtable tournament kaboo-v0 --bots heuristic random --out runs/one",
 )
 @click.version_option(cardtable.__version__, prog_name="cardtable")
+@click.option(
+    TRACEBACK, is_flag=True, expose_value=False, help="With any command: show where an error arose."
+)
 def cli() -> None:
-    """Train, rate, watch and play agents for the card games Kaboo and Kung Food."""
+    """Train, rate, watch and play agents for card games: kaboo-v0, kungfood-v1 and kungfood-v0."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit code. A mistake is one line on standard error."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    given = sys.argv[1:] if arguments is None else arguments
+    arguments = [argument for argument in given if argument != TRACEBACK]
     # For my_module:MyBot. Last, so that a stray file cannot stand in for a library.
     sys.path.append(os.getcwd())
-    try:
-        return cli.main(arguments or ["--help"], "cardtable", standalone_mode=False) or 0
-    except click.Abort:
-        return _fail("interrupted", _INTERRUPTED)
-    except click.ClickException as error:
-        return _fail(error.format_message(), error.exit_code)
-    except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except (ValueError, MissingExtraError) as error:
-        return _fail(str(error))
-
-
-def _fail(message: str, code: int = 1) -> int:
-    print(f"cardtable: {printable(' '.join(message.split()))}", file=sys.stderr)
-    return code
+    survive_any_encoding()
+    with warnings.catch_warnings():
+        warnings.showwarning = show_warning
+        try:
+            return cli.main(arguments or ["--help"], "cardtable", standalone_mode=False) or 0
+        except _MISTAKES as error:
+            if TRACEBACK in given:
+                traceback.print_exception(error)
+            return report(error)

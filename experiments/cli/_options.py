@@ -1,13 +1,14 @@
 """The arguments that every command which plays takes."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
 
 from cardtable.core.registry import find, full_id, game_ids
 from cardtable.core.rng import MAX_SEED
+from cardtable.core.text import shown
 from experiments.games import rules_for
 
 _WORDS = {"true": True, "false": False, "none": None}
@@ -43,11 +44,14 @@ class WithLists(click.Command):
         return super().parse_args(ctx, spelled_out)
 
 
-def plays_a_game(command: Callable[..., Any]) -> Callable[..., Any]:
+def plays_a_game(
+    command: Callable[..., Any],
+    players_help: str = "Seats.  [default: the game's own; 4 in ours]",
+) -> Callable[..., Any]:
     """Adds GAME, --players and --rule, and passes the `rules` that they make."""
 
     @click.argument("game", type=GAME, metavar="GAME")
-    @click.option("--players", type=int, metavar="N", help="Seats, 2 to 8.  [default: 4]")
+    @click.option("--players", type=int, metavar="N", help=players_help)
     @click.option(
         "--rule",
         "settings",
@@ -57,7 +61,7 @@ def plays_a_game(command: Callable[..., Any]) -> Callable[..., Any]:
     )
     @functools.wraps(command)
     def with_rules(game: str, players: int | None, settings: tuple[str, ...], **rest: Any) -> Any:
-        options = dict(map(_parse_rule, settings))
+        options = parse_rules(settings)
         if players is not None and options.setdefault("num_players", players) != players:
             raise click.UsageError("--players and --rule num_players disagree")
         return command(rules=rules_for(game, options), **rest)
@@ -80,10 +84,18 @@ def example(*lines: str) -> str:
     return "Example:\n\n\b\n" + "\n".join(f"  {line}" for line in lines)
 
 
+def parse_rules(settings: Iterable[str]) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for name, value in map(_parse_rule, settings):
+        if options.setdefault(name, value) != value:
+            raise click.UsageError(f"--rule gives {shown(name)} two values")
+    return options
+
+
 def _parse_rule(setting: str) -> tuple[str, Any]:
     name, equals, text = (part.strip() for part in setting.partition("="))
     if not equals:
-        raise click.UsageError(f"--rule takes NAME=VALUE, not {setting!r}")
+        raise click.UsageError(f"--rule takes NAME=VALUE, not {shown(setting)}")
     try:
         return name, int(text)
     except ValueError:

@@ -11,17 +11,16 @@ from experiments.cli._options import WithLists, example, plays_a_game, seed_opti
 @click.command(
     cls=WithLists,
     epilog=example(
-        "cardtable play kaboo",
-        "cardtable play kungfood --players 3 --bots search random --out game.json",
+        "cardtable play kaboo-v0",
+        "cardtable play kungfood-v1 --players 3 --bots search random --out game.json",
     ),
 )
 @plays_a_game
 @click.option(
     "--bots",
     multiple=True,
-    default=["heuristic"],
     metavar="BOT ...",
-    help="One bot for all the other seats, or one for each.",
+    help="One bot for all the other seats, or one for each.  [default: heuristic, or random]",
 )
 @click.option("--seat", type=int, default=0, metavar="N", help="Your seat, from 0.")
 @seed_option(default=None)
@@ -36,9 +35,9 @@ def command(
 ) -> None:
     """Play against bots, in the terminal.
 
-    GAME is a name or an id, such as kaboo or kungfood-v0.
+    GAME is an id, such as kaboo-v0 or kungfood-v1; a bare name means -v0.
     It starts with the rules, and gives a hint when you ask.
     """
     from experiments.play.session import play
 
-    play(rules, bots, seat, seed, out)
+    play(rules, bots or None, seat, seed, out)

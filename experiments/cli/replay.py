@@ -5,13 +5,15 @@ from pathlib import Path
 
 import click
 
+from cardtable.core.text import shown
 from experiments.cli._options import example
+from experiments.terminal import say
 
 
 def _steps(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int | None]:
     span = re.fullmatch(r"([0-9]{0,9}):([0-9]{0,9})", text)
     if span is None:
-        raise click.BadParameter(f"it must be FIRST:LAST, such as 10:40 or 10:, not {text!r}")
+        raise click.BadParameter(f"it must be FIRST:LAST, such as 10:40 or 10:, not {shown(text)}")
     return int(span[1] or 0), int(span[2]) if span[2] else None
 
 
@@ -44,17 +46,16 @@ def command(
 ) -> None:
     """Tell a recorded game in words, or draw it."""
     from cardtable import records
-    from cardtable.core.text import printable
     from cardtable.render.english import encodable
     from experiments.replay import Excerpt, tell, write_gif, write_page
 
     writers = {".gif": write_gif, ".html": write_page}
     if out is not None and out.suffix.lower() not in writers:
-        raise click.UsageError(f"--out must end in .gif or .html, and {out.name!r} does not")
+        raise click.UsageError(f"--out must end in .gif or .html, and {shown(out.name)} does not")
     excerpt = Excerpt(records.load(record), *steps)
     if out is None:
         for line in tell(excerpt, seat):
             print(encodable(line))
     else:
         writers[out.suffix.lower()](excerpt, out, seat)
-        print(encodable(f"Wrote {printable(str(out))}"))
+        say(f"Wrote {out}")
