@@ -52,6 +52,11 @@ def atomic_write(path: PathLike, content: bytes | str) -> None:
         file.write(content.encode() if isinstance(content, str) else content)
 
 
+def holds(path: Path, text: str) -> bool:
+    """Whether writing `text` would leave this file as it is."""
+    return path.is_file() and path.read_bytes() == text.encode()
+
+
 def remove_partials(folder: Path) -> None:
     """Deletes what killed writers left in a folder, to which nobody else may now be writing."""
     for partial in folder.glob(".*.*.partial"):

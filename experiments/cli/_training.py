@@ -23,6 +23,12 @@ _SETTINGS = {
     "checkpoints": "Points of the learning curve; each adds a snapshot to the pool.",
     "curve_games": "Games that each point is measured on.",
 }
+_USUAL_FLAGS = {  # as CleanRL and Stable-Baselines3 spell them
+    "games": "--num-envs",
+    "rollout": "--n-steps",
+    "minibatch": "--batch-size",
+    "entropy": "--ent-coef",
+}
 
 
 def trains(steps: int) -> Callable[..., Any]:
@@ -35,10 +41,19 @@ def trains(steps: int) -> Callable[..., Any]:
         ),
         click.option("--teacher", metavar="BOT", help="A bot to imitate first."),
         click.option("--shaping", is_flag=True, help="Reward each rise in the chance to win."),
+        click.option(
+            "--actions",
+            type=click.Choice(["sensible", "legal"]),
+            default=Training.actions,
+            help="What the network chooses among. Legal adds what is all but never good.",
+        ),
         seed_option(),
-        *(
-            click.option(f"--{name.replace('_', '-')}", default=getattr(Training, name), help=text)
-            for name, text in _SETTINGS.items()
+        *(_setting(name, text) for name, text in _SETTINGS.items()),
+        click.option(
+            "--features",
+            type=int,
+            metavar="N",
+            help="Format version of the network's input.  [default: the start's, or the newest]",
         ),
     ]
 
@@ -50,5 +65,10 @@ def trains(steps: int) -> Callable[..., Any]:
     return decorate
 
 
+def _setting(name: str, text: str) -> Callable[..., Any]:
+    flags = filter(None, (f"--{name.replace('_', '-')}", _USUAL_FLAGS.get(name)))
+    return click.option(*flags, name, default=getattr(Training, name), help=text)
+
+
 def require_trainer() -> None:
-    require("train", "torch", "sb3_contrib", "tensorboard")
+    require("train", "torch", "sb3_contrib", "tensorboard", "filelock")

@@ -1,20 +1,26 @@
 """`cardtable train`."""
 
+import functools
 from typing import Any
 
 import click
 
-from cardtable.core.text import printable
-from experiments.cli._options import WithLists, example, plays_a_game
+from experiments.cli._options import WithLists, example, parse_rules, plays_a_game
 from experiments.cli._training import require_trainer, trains
+from experiments.terminal import say
 from experiments.training.settings import ALL_TABLES, Training
+
+_PLAYERS = "Train at this table size alone.  [default: half with 2 players, the rest 3, 4, 6 and 8]"
 
 
 @click.command(
     cls=WithLists,
-    epilog=example("cardtable train kaboo --players 2 --steps 1000000 --out runs/kaboo"),
+    epilog=example(
+        "cardtable train kaboo-v0 --players 2 --steps 1000000 --out runs/kaboo",
+        "cardtable train kungfood-v1 --start-from kungfood-v0/ppo --out runs/kungfood",
+    ),
 )
-@plays_a_game
+@functools.partial(plays_a_game, players_help=_PLAYERS)
 @click.option("--out", required=True, metavar="DIR", help="For weights, curve, logs, checkpoints.")
 @click.option(
     "--opponents",
@@ -28,21 +34,21 @@ from experiments.training.settings import ALL_TABLES, Training
     multiple=True,
     type=int,
     metavar="N N ...",
-    help="Table sizes, which share the games equally.  [default: --players; without it, a mix]",
+    help="Table sizes, which share the games equally. They take the place of --players.",
 )
 @click.option("--yardstick", default=Training.yardstick, metavar="BOT", help="For the curve.")
 @trains(Training.steps)
 def command(tables: tuple[int, ...], **settings: Any) -> None:
     """Train a network by self-play, and write its weights and learning curve.
 
-    GAME is a name or an id, such as kaboo or kungfood-v0.
+    GAME is an id, such as kaboo-v0 or kungfood-v1; a bare name means -v0.
     If a run is stopped, the same command goes on with it.
     """
     given = click.get_current_context().params
-    names_a_size = given["players"] or any("num_players" in rule for rule in given["settings"])
+    names_a_size = given["players"] or "num_players" in parse_rules(given["settings"])
     training = Training(tables=tables or (() if names_a_size else ALL_TABLES), **settings)
     require_trainer()
     from experiments.training.run import train
 
-    for line in train(training, say=lambda line: print(printable(line), flush=True)).summary():
-        print(printable(line))
+    for line in train(training, say).summary():
+        say(line)

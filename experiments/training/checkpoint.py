@@ -1,57 +1,99 @@
 """A run's state in one safetensors file: the network, the optimiser and the curve so far."""
 
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from agents.network.weights import read_tensors, write_tensors
+from cardtable.compiler import Array
+from cardtable.core.options import IntRange
+from experiments.training import versions
 from experiments.training.curve import Point
+from experiments.training.imitation import Lessons
 from experiments.training.policy import SetPolicy
 from experiments.training.settings import Training
 
 FORMAT, VERSION = "cardtable-checkpoint", 1
 
 
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """A run between two pieces of work. It never changes, so it may be saved at any moment."""
+
+    tensors: dict[str, Array]  # from `tensors_of`
+    steps: int = 0
+    curve: tuple[Point, ...] = ()
+    lessons: Lessons | None = None  # while it imitates
+
+
 def path_of(settings: Training) -> Path:
     return settings.out / "checkpoint.safetensors"
 
 
-def save(settings: Training, policy: SetPolicy, steps: int, curve: list[Point]) -> None:
+def tensors_of(policy: SetPolicy) -> dict[str, Array]:
+    """A copy of the parameters, and of the optimiser's state for each."""
     tensors = {}
     for name, parameter in policy.network.named_parameters():
         tensors[name] = parameter
         for moment, value in policy.optimizer.state.get(parameter, {}).items():
             tensors[f"{name}/{moment}"] = value
-    arrays = {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
-    about = {"run": settings.identity(), "steps": steps, "curve": curve}
-    write_tensors(path_of(settings), FORMAT, VERSION, settings.rules, arrays, about)
+    return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
 
 
-def restore(settings: Training, policy: SetPolicy) -> tuple[int, list[Point]]:
-    """Loads the checkpoint into `policy`, and returns its steps and its curve."""
+def save(settings: Training, checkpoint: Checkpoint) -> None:
+    tensors = dict(checkpoint.tensors)
+    about = {"run": settings.identity(), "steps": checkpoint.steps, "curve": checkpoint.curve}
+    if lessons := checkpoint.lessons:
+        tensors |= {"choices": lessons.choices, "checksums": lessons.checksums}
+        about["imitation_updates"] = lessons.updates
+    write_tensors(path_of(settings), FORMAT, VERSION, settings.rules, tensors, about)
+
+
+def read(settings: Training) -> tuple[Training, Checkpoint | None]:
+    """The settings with every version spelled out, and the folder's checkpoint if it has one."""
     path = path_of(settings)
-    arrays, about = read_tensors(path, FORMAT, VERSION, settings.rules)
-    try:
-        _check_same_run(settings, about["run"])
+    if not path.exists():
+        return versions.for_new_run(settings), None
+    tensors, about = read_tensors(path, FORMAT, VERSION, settings.rules)
+    with _damage_in(path):
+        settings = versions.for_stored_run(settings, about["run"])
+    with _damage_in(path, ValueError):
+        curve = tuple(Point.parse(*point) for point in about["curve"])
+        lessons = _take_lessons(tensors, about, settings.games)
+        return settings, Checkpoint(tensors, IntRange(0)("steps", about["steps"]), curve, lessons)
+
+
+def restore(settings: Training, checkpoint: Checkpoint, policy: SetPolicy) -> None:
+    with _damage_in(path_of(settings), RuntimeError):
         tensors = {
-            name: torch.tensor(array, device=policy.device) for name, array in arrays.items()
+            name: torch.tensor(array, dtype=torch.float32, device=policy.device)
+            for name, array in checkpoint.tensors.items()
         }
         policy.network.load_state_dict({n: tensor for n, tensor in tensors.items() if "/" not in n})
         parameters = dict(policy.network.named_parameters())
         for key, tensor in tensors.items():
             name, _, moment = key.partition("/")
-            if moment:
-                policy.optimizer.state[parameters[name]][moment] = tensor
-        return int(about["steps"]), [Point(*point) for point in about["curve"]]
-    except (KeyError, TypeError, RuntimeError, AttributeError):
-        raise ValueError(f"{path}: is damaged") from None
+            if moment:  # the fused optimiser checks no shapes
+                shape = () if moment == "step" else parameters[name].shape
+                policy.optimizer.state[parameters[name]][moment] = tensor.reshape(shape)
 
 
-def _check_same_run(settings: Training, stored: dict[str, Any]) -> None:
-    for name, value in settings.identity().items():
-        if stored.get(name) != value:
-            raise ValueError(
-                f"{settings.out} holds another run, with {name}={stored.get(name)!r:.80}: "
-                "give the same settings to go on with it, or another folder"
-            )
+def _take_lessons(tensors: dict[str, Array], about: dict[str, Any], games: int) -> Lessons | None:
+    if "imitation_updates" not in about:
+        return None
+    checksums = tensors.pop("checksums").astype(np.uint32).ravel()
+    choices = tensors.pop("choices").astype(np.int8).reshape(len(checksums), games)
+    return Lessons(choices, checksums, IntRange(0)("updates", about["imitation_updates"]))
+
+
+@contextlib.contextmanager
+def _damage_in(path: Path, *errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError, *errors) as error:
+        raise ValueError(f"{path}: is damaged ({type(error).__name__}: {error!s:.100})") from error

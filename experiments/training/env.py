@@ -21,7 +21,8 @@ from cardtable.core.rng import check_seed, fold_in, mix
 from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
 from cardtable.envs.sb3 import MaskedVecEnv
 from cardtable.envs.single_agent import Player, SingleAgentBatch
-from experiments.training.shaping import potentials
+from experiments.training.settings import Training
+from experiments.training.shaping import check_shaping, potentials
 
 
 class TrainingEnv(MaskedVecEnv):
@@ -34,35 +35,50 @@ class TrainingEnv(MaskedVecEnv):
         games: int,
         opponents: Callable[[Rules], Sequence[Player]],
         shaping: bool = False,
+        format_version: int | None = None,
+        actions: str = "sensible",
     ) -> None:
+        if shaping:
+            check_shaping(rules)
         self._shaping, self._potentials = shaping, np.zeros(games, np.float32)
-        self.features = describe(rules.game).encoder().FEATURES
-        self._encode = encoder(rules)
+        self.features = describe(rules.game).encoder(format_version).FEATURES
+        self._encode, self._pruned = encoder(rules, format_version), actions == "sensible"
+        no_layers = blank_layers(rules, 0, format_version)
         self._tables: list[tuple[slice, SingleAgentBatch]] = []
         shares, first = Counter(tables[at % len(tables)] for at in range(games)), 0
         for players, size in shares.items():
             table = rules.replace(num_players=players)
-            forced_moves = network_bot("forced", table, 0, blank_layers(table, 0))
-            learners = SingleAgentBatch(table, size, opponents(table), forced_moves)
-            self._tables.append((slice(first, first + size), learners))
+            forced_moves = network_bot("forced", table, 0, no_layers, 0, format_version, actions)
+            batch = SingleAgentBatch(table, size, opponents(table), forced_moves)
+            self._tables.append((slice(first, first + size), batch))
             first += size
         self.seconds = 0.0  # spent in the games and their bots
         self._infos: list[dict[str, Any]] = [{}] * games
         features = spaces.Box(-128, 127, (self.features.itemsize,), np.int8)
         super().__init__(games, features, spaces.Discrete(CHOICES))
 
+    @classmethod
+    def of(
+        cls,
+        settings: Training,
+        opponents: Callable[[Rules], Sequence[Player]],
+        shaping: bool = False,
+    ) -> "TrainingEnv":
+        network = settings.features, settings.actions
+        return cls(settings.rules, settings.tables, settings.games, opponents, shaping, *network)
+
     def reset(self) -> Array:
         seed = check_seed(self._next_seed)
-        for at, (_, learners) in enumerate(self._tables):
-            learners.reset(int(fold_in(seed, at)))
+        for at, (_, batch) in enumerate(self._tables):
+            batch.reset(int(fold_in(seed, at)))
         return self._observe()
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         began = time.perf_counter()
         actions = self._features["actions"][np.arange(self.num_envs), self._actions]
         rewards, done = np.empty(self.num_envs, np.float32), np.zeros(self.num_envs, np.bool_)
-        for rows, learners in self._tables:
-            rewards[rows], finished = learners.step(actions[rows])
+        for rows, batch in self._tables:
+            rewards[rows], finished = batch.step(actions[rows])
             done[rows][finished.rows] = True
         before, features = self._potentials, self._observe()
         rewards += self._potentials * ~done - before
@@ -74,7 +90,7 @@ class TrainingEnv(MaskedVecEnv):
 
     @property
     def rules_of_tables(self) -> list[Rules]:
-        return [learners.rules for _, learners in self._tables]
+        return [batch.rules for _, batch in self._tables]
 
     def choices_of(self, bots: Sequence[Bot]) -> Array:
         """Games by choices: those that stand for what a bot for each table would do."""
@@ -87,32 +103,33 @@ class TrainingEnv(MaskedVecEnv):
     def _observe(self) -> Array:
         raw = np.zeros((self.num_envs, self.features.itemsize), np.int8)
         self._features = raw.view(self.features)[:, 0]
-        for rows, learners in self._tables:
-            self._encode(learners.states.games, learners.rules.setup, self._features[rows])
+        for rows, batch in self._tables:
+            states, setup = batch.states.games, batch.rules.setup
+            self._encode(states, setup, self._pruned, self._features[rows])
         if self._shaping:
             self._potentials = np.concatenate([potentials(table) for _, table in self._tables])
         return raw
 
 
-def encoder(rules: Rules) -> Any:
+def encoder(rules: Rules, format_version: int | None = None) -> Any:
     """The kernel that writes each game's features over zeros, the privileged ones too."""
-    modules: Any = rules.game.engine, describe(rules.game).encoder()
+    modules: Any = rules.game.engine, describe(rules.game).encoder(format_version)
     return _encoder(*modules)
 
 
 @functools.cache
 def _encoder(engine: Any, encoder: Any) -> Any:
     @kernel(engine, encoder)
-    def encode(games: Array, setups: Array, features: Array) -> None:
+    def encode(states: Array, setups: Array, pruned: bool, features: Array) -> None:
         setup = setups[0]
         observation = scratch(MAX_OBSERVATION, np.int8)[: setup.observation_size]
-        for row in range(len(games)):
+        for row in range(len(states)):
             mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
             fill(observation, 0)
-            look(games[row], setup, engine, encoder, observation, mask, True)
+            look(states[row], setup, engine, encoder, observation, mask, pruned)
             encoder.encode(observation, setup, mask, features[row])
             fill(observation, 0)
-            engine.observe(games[row], setup, games[row].asked, True, observation)
+            engine.observe(states[row], setup, states[row].asked, True, observation)
             encoder.encode_privileged(observation, setup, features[row].privileged)
 
     return encode

@@ -1,50 +1,89 @@
 """A start from imitating a bot, for games whose rewards come too seldom to learn from nothing."""
 
+import zlib
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
+
 import numpy as np
 import torch
 
 import agents
 from cardtable.compiler import Array
+from cardtable.core.rng import fold_in
 from experiments.training.env import TrainingEnv
-from experiments.training.muon import Muon
 from experiments.training.policy import SetPolicy
-from experiments.training.settings import Training
+from experiments.training.settings import Training, name_of
 
 EPOCHS, MINIBATCH, LEARNING_RATE = 5, 512, 3e-3
 SLIPS = 0.02  # moves made at random, so that the pupil also sees how the teacher recovers
+_FINAL_SHARE = 0.02  # of the learning rate
+_LESSON_DEALS = 2**60  # a key of deals that no other game of the run has
+_UNTAUGHT = -1  # the teacher picked an action that the network does not have
 
 
-def watch(settings: Training, env: TrainingEnv) -> tuple[Array, Array]:
-    """Features from the teacher's games, and its choice in each."""
-    teachers = [agents.load(settings.teacher, rules) for rules in env.rules_of_tables]
-    rng, features = np.random.default_rng(settings.seed), env.reset()
-    seen, chosen = [], []
-    for _ in range(-(-settings.lessons // env.num_envs)):
-        allowed = env.action_masks()
-        agrees = env.choices_of(teachers) & allowed
-        taught = agrees.any(axis=1)  # the teacher may pick an action that the network never has
-        seen.append(features[taught])
-        chosen.append(agrees.argmax(axis=1)[taught])
-        follows = taught & (rng.random(env.num_envs) > SLIPS)
-        anything = (allowed * (1 + rng.random(allowed.shape))).argmax(axis=1)
-        env.step_async(np.where(follows, agrees.argmax(axis=1), anything))
-        features = env.step_wait()[0]
-    return np.concatenate(seen), np.concatenate(chosen)
+class Lessons(NamedTuple):
+    """How far imitation has come.
+
+    The features are too large to store. The teacher's choices are not, and playing them again
+    gives the same features, unless an opponent follows no seed; the checksums tell.
+    """
+
+    choices: Array  # int8, steps by games
+    checksums: Array  # uint32, of the features of each step
+    updates: int = 0
 
 
-def imitate(settings: Training, env: TrainingEnv, policy: SetPolicy) -> None:
-    features, choices = watch(settings, env)
+def imitate(
+    settings: Training, policy: SetPolicy, done: Lessons | None
+) -> Iterator[tuple[Lessons, float]]:
+    """Goes on from `done`. After each piece of work, yields all that is done, and its share."""
+    # The network cannot play yet, so the teacher's games are against the yardstick.
+    env = TrainingEnv.of(settings, lambda rules: [agents.load(settings.yardstick, rules)])
+    env.seed(int(fold_in(settings.seed, _LESSON_DEALS)))
+    features, choices, lessons = yield from watch(settings, env, done)
+    if not len(choices):
+        raise ValueError(
+            f"the teacher {name_of(settings.teacher)} chose nothing that the network may choose"
+        )
     allowed = features.view(env.features)[:, 0]["allowed"]
-    optimiser = Muon(policy.parameters(), LEARNING_RATE)
     batches = [
         rows for _ in range(EPOCHS) for rows in torch.split(torch.randperm(len(choices)), MINIBATCH)
     ]
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.02, len(batches))
-    for rows in map(np.asarray, batches):
+    for update in range(lessons.updates, len(batches)):
+        rows = batches[update].numpy()
         observations = torch.as_tensor(features[rows], device=policy.device)
-        actions = torch.as_tensor(choices[rows], device=policy.device)
+        actions = torch.as_tensor(choices[rows], dtype=torch.int64, device=policy.device)
         _, log_chances, _ = policy.evaluate_actions(observations, actions, allowed[rows])
-        optimiser.zero_grad()
+        for group in policy.optimizer.param_groups:
+            group["lr"] = LEARNING_RATE * (1 - (1 - _FINAL_SHARE) * update / len(batches))
+        policy.optimizer.zero_grad()
         torch.autograd.backward(-log_chances.mean())
-        optimiser.step()
-        schedule.step()
+        policy.optimizer.step()
+        yield lessons._replace(updates=update + 1), (1 + (update + 1) / len(batches)) / 2
+    policy.optimizer.state.clear()  # PPO's gradients are of another size
+
+
+def watch(
+    settings: Training, env: TrainingEnv, done: Lessons | None
+) -> Generator[tuple[Lessons, float], None, tuple[Array, Array, Lessons]]:
+    """Yields as `imitate` does. Returns features from the teacher's games, and its choices."""
+    teachers = [agents.load(settings.teacher, rules) for rules in env.rules_of_tables]
+    rng, features = np.random.default_rng(settings.seed), env.reset()
+    steps = -(-settings.lessons // env.num_envs)
+    choices, checksums = np.empty((steps, env.num_envs), np.int8), np.empty(steps, np.uint32)
+    updates, seen = done.updates if done else 0, []
+    for step in range(steps):
+        allowed, checksums[step] = env.action_masks(), zlib.crc32(features.data)
+        if done and step < len(done.checksums) and done.checksums[step] == checksums[step]:
+            choices[step] = done.choices[step]
+        else:
+            agrees = env.choices_of(teachers) & allowed
+            choices[step] = np.where(agrees.any(axis=1), agrees.argmax(axis=1), _UNTAUGHT)
+            lessons = Lessons(choices[: step + 1], checksums[: step + 1], updates)
+            yield lessons, (step + 1) / steps / 2
+        taught = choices[step] != _UNTAUGHT
+        seen.append(features[taught])
+        follows = taught & (rng.random(env.num_envs) > SLIPS)
+        anything = (allowed * (1 + rng.random(allowed.shape))).argmax(axis=1)
+        features = env.step(np.where(follows, choices[step], anything))[0]
+    return np.concatenate(seen), choices[choices != _UNTAUGHT], Lessons(choices, checksums, updates)

@@ -1,5 +1,7 @@
 """Whom the learner plays: its own snapshots, and other bots."""
 
+from typing import Any
+
 import numpy as np
 
 import agents
@@ -14,34 +16,29 @@ class OpponentPool:
 
     def __init__(self, settings: Training) -> None:
         self._settings = settings
-        self._folder = settings.out / "snapshots"
-        self._layers = {name: weights.blank_layers(settings.rules) for name in (SELF, PAST)}
-        self._snapshots: list[Array] = []
+        self._layers = {
+            name: weights.blank_layers(settings.rules, 1, settings.features)
+            for name in (SELF, PAST)
+        }
+        self.snapshots: list[Array] = []  # the oldest first
         self._rng = np.random.default_rng(settings.seed)
 
     def opponents(self, rules: Rules) -> list[agents.Bot]:
-        bots = {
-            name: weights.network_bot(name, rules, 0, self._layers[name], temperature=1.0)
-            if name in self._layers
-            else agents.load(name, rules)
-            for name in dict.fromkeys(self._settings.opponents)
-        }
-        return [bots[name] for name in self._settings.opponents]
+        """One that is listed twice is loaded once, and so is called once for all its games."""
+        listed = self._settings.opponents
+        keys = [bot if isinstance(bot, str) else id(bot) for bot in listed]
+        unique = dict(zip(keys, listed, strict=True))
+        bots = {key: self._load(bot, rules) for key, bot in unique.items()}
+        return [bots[key] for key in keys]
 
-    def restore(self, steps: int) -> None:
-        """Reads the snapshots that the run had made by this step."""
-        for path in sorted(self._folder.glob("*.safetensors")):
-            network = weights.read(path, self._settings.rules)
-            if network.steps <= steps:
-                self._snapshots.append(network.layers)
-
-    def add(self, network: weights.Network) -> None:
-        path = self._folder / f"{network.steps:012}.safetensors"
-        weights.save(path, self._settings.rules, network)
-        self._snapshots.append(network.layers)
+    def _load(self, bot: Any, rules: Rules) -> agents.Bot:
+        if not (isinstance(bot, str) and bot in self._layers):
+            return agents.load(bot, rules)
+        features, actions = self._settings.features, self._settings.actions
+        return weights.network_bot(bot, rules, 0, self._layers[bot], 1.0, features, actions)
 
     def refresh(self, newest: Array) -> None:
         """Before each rollout: the past is drawn from the later half of the run so far."""
-        later = self._snapshots[len(self._snapshots) // 2 :] or [newest]
+        later = self.snapshots[len(self.snapshots) // 2 :] or [newest]
         self._layers[SELF][:] = newest
         self._layers[PAST][:] = later[self._rng.integers(len(later))]

@@ -1,34 +1,32 @@
 """A training run, from top to bottom."""
 
-import contextlib
+import dataclasses
 import time
-import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+import numpy as np
+from rich.progress import Progress
 
 import agents
 from agents.match import win_rate
 from agents.network import weights
 from cardtable.core.rng import fold_in
 from experiments.terminal import progress_bar
-from experiments.training import checkpoint
+from experiments.training import checkpoint, folder, ppo
+from experiments.training.checkpoint import Checkpoint, tensors_of
 from experiments.training.curve import Point, write_curve
 from experiments.training.env import TrainingEnv
 from experiments.training.imitation import imitate
 from experiments.training.opponents import OpponentPool
-from experiments.training.policy import SetPolicy
-from experiments.training.settings import Training
+from experiments.training.settings import Training, name_of
 from experiments.training.start import read_start
 
 FINAL_SHARE = 0.05  # of the learning rate and of the entropy bonus
 SAVE_SECONDS = 60  # the most work that a kill can lose
-_CURVE_DEALS, _LESSON_DEALS = 2**61, 2**60  # keys of deals that no other game of the run has
+_CURVE_DEALS = 2**61  # a key of deals that no other game of the run has
 
 
 class Trained(NamedTuple):
@@ -50,120 +48,116 @@ def train(
     settings: Training, say: Callable[[str], None] = lambda _: None, bar: bool = True
 ) -> Trained:
     """Trains in `settings.out`, going on from its checkpoint if it has one."""
-    run = _Run(settings)
-    if run.steps:
-        say(f"going on from step {run.steps:,}")
-    with progress_bar(bar) as progress, _torch_threads(settings.threads), run.logging():
-        task = progress.add_task(f"training {settings.rules.game.title}", total=settings.steps)
-        try:
-            if not run.curve:
-                if settings.teacher is not None:
-                    say(f"imitating {settings.lessons:,} decisions of {settings.teacher}")
-                    run.imitate()
-                say(run.measure())
-            while run.steps < settings.steps:
-                marks = run.steps * settings.checkpoints // settings.steps
-                run.learn()
-                progress.update(task, completed=run.steps)
-                if run.steps * settings.checkpoints // settings.steps > marks:
-                    say(run.measure())
-                elif time.monotonic() - run.saved_at > SAVE_SECONDS:
-                    run.save()
-        except KeyboardInterrupt:
-            run.save()
-            say(f"stopped at step {run.steps:,}; the same command goes on from there")
-            raise
-    run.publish()
+    with folder.claim(settings.out), ppo.torch_threads(settings.threads):
+        run = _Run(*checkpoint.read(settings))
+        run.publish()
+        if run.now.steps >= settings.steps and run.is_measured:
+            say(f"this run is finished, at step {run.now.steps:,}; more --steps would go on")
+        else:
+            with (
+                progress_bar(bar) as progress,
+                ppo.logging(run.model, settings.out / "tensorboard"),
+            ):
+                _work(run, say, progress)
     seconds = max(run.seconds, 1e-9)
-    return Trained(
-        run.weights_path, run.curve, run.timed_steps / seconds, run.env.seconds / seconds
-    )
+    speed = run.timed_steps / seconds, run.env.seconds / seconds
+    return Trained(settings.out / folder.WEIGHTS, list(run.now.curve), *speed)
+
+
+def _work(run: "_Run", say: Callable[[str], None], progress: Progress) -> None:
+    """What comes next follows from `run.now` alone, so a run goes on rightly from any moment."""
+    settings = run.settings
+    try:
+        if run.now.steps:
+            say(f"going on from step {run.now.steps:,}")
+        if settings.teacher is not None and not run.now.curve:
+            again = "going on with " if run.now.lessons else ""
+            say(f"{again}imitating {settings.lessons:,} decisions of {name_of(settings.teacher)}")
+            task = progress.add_task("imitating", total=1)
+            for lessons, share in imitate(settings, run.policy, run.now.lessons):
+                run.advance(lessons=lessons)
+                progress.update(task, completed=share)
+        task = progress.add_task(f"training {settings.rules.game.title}", total=settings.steps)
+        while run.now.steps < settings.steps or not run.is_measured:
+            if run.is_due():
+                say(run.measure())
+            else:
+                run.learn()
+            progress.update(task, completed=run.now.steps)
+    except KeyboardInterrupt:
+        run.save()
+        say(f"stopped at step {run.now.steps:,}; the same command goes on from there")
+        raise
+    finally:
+        run.save()
 
 
 class _Run:
-    def __init__(self, settings: Training) -> None:
+    def __init__(self, settings: Training, stored: Checkpoint | None) -> None:
         self.settings = settings
-        self.weights_path = settings.out / "weights.safetensors"
+        self.now = stored or Checkpoint({})
         self.pool = OpponentPool(settings)
-        self.env = TrainingEnv(
-            settings.rules, settings.tables, settings.games, self.pool.opponents, settings.shaping
-        )
+        self.env = TrainingEnv.of(settings, self.pool.opponents, settings.shaping)
         commonest = sorted(size for size, _ in Counter(settings.tables).most_common(2))
         tables = (settings.rules.replace(num_players=size) for size in commonest)
         self.yardsticks = [agents.load(settings.yardstick, table) for table in tables]
-        self.model = self._make_model()
+        self.model = ppo.make_model(settings, self.env, lambda: settings.learning_rate * self.decay)
         self.policy: Any = self.model.policy
-        self.steps, self.curve = self._begin()
+        if stored:
+            self._resume(stored)
+        else:
+            self._begin()
         # A run that is taken up again must not meet its first deals a second time.
-        self.env.seed(int(fold_in(settings.seed, self.steps)))
+        self.env.seed(int(fold_in(settings.seed, self.now.steps)))
         self.rollouts, self.timed_steps, self.seconds = 0, 0, 0.0
-        self.saved_at = time.monotonic()
+        self._saved, self._saved_at = self.now, time.monotonic()
 
-    def _make_model(self) -> MaskablePPO:
+    def _begin(self) -> None:
         settings = self.settings
-        try:
-            torch.empty(0, device=settings.device)
-        except (RuntimeError, AssertionError, ImportError) as error:
-            cause = str(error).partition("\n")[0]
-            raise ValueError(f"device {settings.device!r} cannot be used: {cause:.200}") from None
-        with warnings.catch_warnings(action="ignore"):  # of a last minibatch that is short
-            return MaskablePPO(
-                SetPolicy,
-                self.env,
-                learning_rate=lambda _: settings.learning_rate * self._decay(),
-                n_steps=settings.rollout,
-                batch_size=settings.minibatch,
-                n_epochs=settings.epochs,
-                gamma=1.0,
-                gae_lambda=settings.gae_lambda,
-                policy_kwargs={"features": self.env.features},
-                seed=int(fold_in(settings.seed, 0)) % 2**32,
-                device=settings.device,
-            )
-
-    def _decay(self) -> float:
-        done = min(1.0, getattr(self, "steps", 0) / self.settings.steps)
-        return 1 - done * (1 - FINAL_SHARE)
-
-    def _begin(self) -> tuple[int, list[Point]]:
-        settings = self.settings
-        if checkpoint.path_of(settings).exists():
-            steps, curve = checkpoint.restore(settings, self.policy)
-            self.pool.restore(steps)
-            return steps, curve
-        for name in (self.weights_path.name, "curve.csv", "curve.png", "snapshots"):
-            if (settings.out / name).exists():
-                raise ValueError(
-                    f"{settings.out} has {name} but no checkpoint: give another folder"
-                )
+        folder.check_unused(settings.out)
         if settings.start_from is not None:
             self.policy.network.adopt(read_start(settings.start_from, settings.rules).layers)
-        if settings.teacher is not None:
-            # A bad name fails before any file is made.
+        if settings.teacher is not None:  # a bad name fails before any file is made
             agents.load(settings.teacher, settings.rules)
-        checkpoint.save(settings, self.policy, 0, [])
-        return 0, []
 
-    @contextlib.contextmanager
-    def logging(self) -> Iterator[None]:
-        folder = str(self.settings.out / "tensorboard")
-        self.model.set_logger(Logger(folder, [TensorBoardOutputFormat(folder)]))
-        try:
-            yield
-        finally:
-            self.model.logger.close()
-
-    def imitate(self) -> None:
-        """The network cannot play yet, so the teacher's games are against the yardstick."""
+    def _resume(self, stored: Checkpoint) -> None:
         settings = self.settings
-        env = TrainingEnv(
-            settings.rules,
-            settings.tables,
-            settings.games,
-            lambda rules: [agents.load(settings.yardstick, rules)],
+        checkpoint.restore(settings, stored, self.policy)
+        for steps in sorted({point.steps for point in stored.curve}):
+            if steps == stored.steps:
+                self.pool.snapshots.append(self.network().layers)
+            elif (path := folder.snapshot_path(settings.out, steps)).exists():
+                self.pool.snapshots.append(weights.read(path, settings.rules).layers)
+
+    @property
+    def decay(self) -> float:
+        return 1 - min(1.0, self.now.steps / self.settings.steps) * (1 - FINAL_SHARE)
+
+    @property
+    def is_measured(self) -> bool:
+        return bool(self.now.curve) and self.now.curve[-1].steps == self.now.steps
+
+    def is_due(self) -> bool:
+        """Whether the curve needs a point here."""
+        settings, now = self.settings, self.now
+        if not now.curve or now.steps >= settings.steps:
+            return not self.is_measured
+        last, here = (
+            at.steps * settings.checkpoints // settings.steps for at in (now.curve[-1], now)
         )
-        env.seed(int(fold_in(settings.seed, _LESSON_DEALS)))
-        imitate(settings, env, self.policy)
+        return here > last
+
+    def advance(self, **changes: Any) -> None:
+        """Takes the network as it stands for the run's state, unless it has diverged."""
+        tensors = tensors_of(self.policy)
+        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+            raise ValueError(
+                f"training diverged: the update after step {self.now.steps:,} gave weights that "
+                "are not finite, and they were not saved; try a lower --learning-rate"
+            )
+        self.now = dataclasses.replace(self.now, tensors=tensors, **changes)
+        if time.monotonic() - self._saved_at > SAVE_SECONDS:
+            self.save()
 
     def learn(self) -> None:
         """One rollout, and one update."""
@@ -172,52 +166,52 @@ class _Run:
             self.timed_steps, self.seconds, self.env.seconds = 0, 0.0, 0.0
         began, size = time.perf_counter(), self.settings.games * self.settings.rollout
         self.pool.refresh(self.network().layers)
-        self.model.ent_coef = self.settings.entropy * self._decay()
+        self.model.ent_coef = self.settings.entropy * self.decay
         self.model.learn(size, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
-        self.steps, self.timed_steps = self.steps + size, self.timed_steps + size
+        self.advance(steps=self.now.steps + size)
+        self.timed_steps += size
         self.seconds += time.perf_counter() - began
         self.model.logger.record("time/steps_a_second", self.timed_steps / self.seconds)
         self.model.logger.record("time/share_in_games", self.env.seconds / self.seconds)
-        self.model.logger.dump(self.steps)
+        self.model.logger.dump(self.now.steps)
 
     def network(self) -> weights.Network:
-        settings, layers = self.settings, weights.blank_layers(self.settings.rules)
+        settings = self.settings
+        layers = weights.blank_layers(settings.rules, 1, settings.features)
         self.policy.network.export(layers)
-        options = settings.rules.options()
-        return weights.Network(layers, options, settings.command(), settings.seed, self.steps)
+        origin = settings.rules.options(), settings.command(), settings.seed, self.now.steps
+        return weights.Network(layers, *origin, settings.features, settings.actions)
 
     def measure(self) -> str:
         """Adds a point to the curve and a snapshot to the pool, and saves all."""
-        network, rates = self.network(), []
+        network, points, rates = self.network(), [], []
         for yardstick in self.yardsticks:
             players = yardstick.rules.num_players
-            learner = weights.network_bot("learner", yardstick.rules, 0, network.layers)
+            learner = network.bot("learner", yardstick.rules, 0)
             seed = int(fold_in(self.settings.seed, _CURVE_DEALS))
             rate = win_rate(learner, yardstick, self.settings.curve_games // players, seed)
             mean, margin = round(rate.mean, 5), round(rate.margin, 5)
-            self.curve.append(Point(self.steps, players, mean, margin, rate.games))
+            points.append(Point(network.steps, players, mean, margin, rate.games))
             self.model.logger.record(f"win_rate/{players}_players", rate.mean)
             rates.append(f"{rate} with {players} players")
-        self.model.logger.dump(self.steps)
-        self.pool.add(network)
+        self.advance(curve=(*self.now.curve, *points), lessons=None)
+        self.pool.snapshots.append(network.layers)
         self.save()
         self.publish()
-        return f"step {self.steps:>11,}: against {self.settings.yardstick}, {', '.join(rates)}"
+        self.model.logger.dump(network.steps)
+        against = name_of(self.settings.yardstick)
+        return f"step {network.steps:>11,}: against {against}, {', '.join(rates)}"
 
     def save(self) -> None:
-        checkpoint.save(self.settings, self.policy, self.steps, self.curve)
-        self.saved_at = time.monotonic()
+        if (now := self.now) is not self._saved:
+            checkpoint.save(self.settings, now)
+            self._saved, self._saved_at = now, time.monotonic()
 
     def publish(self) -> None:
-        weights.save(self.weights_path, self.settings.rules, self.network())
-        write_curve(self.settings, self.curve)
-
-
-@contextlib.contextmanager
-def _torch_threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+        """Copies a measured checkpoint into the other files, where they lack it."""
+        if self.is_measured:
+            settings, network = self.settings, self.network()
+            snapshot = folder.snapshot_path(settings.out, network.steps)
+            for path in (snapshot, settings.out / folder.WEIGHTS):
+                folder.write_weights(path, settings, network)
+            write_curve(settings, self.now.curve)

@@ -1,35 +1,50 @@
 """What a training run is."""
 
 import dataclasses
-import math
+import numbers
+import os
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from agents.description import describe
+from agents.network.weights import ACTIONS
 from cardtable.core.game import Rules
-from cardtable.core.options import IntRange
+from cardtable.core.options import FLAG, IntRange, OneOf
 from cardtable.core.players import MAX_PLAYERS, MIN_PLAYERS
 from cardtable.core.rng import check_seed
+from cardtable.core.text import shown
 
 SELF = "self"  # as an opponent: the network's newest snapshot
 PAST = "past"  # its older ones
 ALL_TABLES = (2, 2, 2, 2, 2, 2, 2, 2, 3, 4, 4, 4, 4, 4, 6, 8)
+MOST_TEST_GAMES = 10**8
 
 # These may change when a run is taken up again.
 _NOT_THE_RUN = ("out", "steps", "device", "threads", "checkpoints", "curve_games")
+_ADMITS = {
+    **dict.fromkeys(("steps", "games", "rollout", "epochs", "checkpoints"), IntRange(1)),
+    "lessons": IntRange(1, 2_000_000),  # all are held in memory, at 2.5 kB each
+    "minibatch": IntRange(2),
+    "threads": IntRange(1, 1024),
+    "curve_games": IntRange(16, MOST_TEST_GAMES),
+}
 
 
 @dataclass(frozen=True)
 class Training:
+    """A bot is anything that `agents.load` takes."""
+
     rules: Rules
     out: Path
     steps: int = 10_000_000  # decisions of the learner
     tables: tuple[int, ...] = ()  # sizes, which share the games equally; if none, that of `rules`
-    opponents: tuple[str, ...] = (SELF, PAST, *["heuristic"] * 3, "heuristic@plain")
-    yardstick: str = "heuristic"  # the learning curve is the win rate against this
-    start_from: str | None = None  # a weights file, or "ppo"
-    teacher: str | None = None  # a bot to imitate first
+    opponents: tuple[Any, ...] = (SELF, PAST, *["heuristic"] * 3, "heuristic@plain")
+    yardstick: Any = "heuristic"  # the learning curve is the win rate against this bot
+    start_from: str | None = None  # see `experiments.training.start`
+    teacher: Any = None  # a bot to imitate first
     lessons: int = 300_000  # its decisions to learn from
     shaping: bool = False  # see `experiments.training.shaping`
     seed: int = 0
@@ -44,46 +59,84 @@ class Training:
     threads: int = 1
     checkpoints: int = 20  # each is also a point of the curve, and a snapshot for the pool
     curve_games: int = 4000
+    actions: str = "sensible"  # or "legal": those that the network chooses among
+    features: int | None = None  # their format version; None is the start's, or else the newest
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "out", Path(self.out))
-        object.__setattr__(self, "tables", tuple(self.tables) or (self.rules.num_players,))
-        listed = [self.opponents] if isinstance(self.opponents, str) else self.opponents
-        object.__setattr__(self, "opponents", tuple(map(str, listed)))
-        check_seed(self.seed)
-        for name in ("steps", "games", "rollout", "epochs", "threads", "checkpoints"):
-            IntRange(1)(name, getattr(self, name))
-        IntRange(1, 2_000_000)("lessons", self.lessons)  # all are held in memory, at 2.5 kB each
-        IntRange(2)("minibatch", self.minibatch)
-        IntRange(16)("curve_games", self.curve_games)
+        if not isinstance(self.rules, Rules):
+            raise ValueError(f"rules must be a game's Rules, not {shown(self.rules)}")
+        description = describe(self.rules.game)
+        description.encoder()  # a game that has no features is refused before all else
+        formats: list[Any] = [encoder.FORMAT_VERSION for encoder in description.encoders]
+        table = IntRange(MIN_PLAYERS, MAX_PLAYERS)
+        is_list = isinstance(self.opponents, Sequence) and not isinstance(self.opponents, str)
+        clean = {
+            **{name: admits(name, getattr(self, name)) for name, admits in _ADMITS.items()},
+            **{name: self._share(name) for name in ("learning_rate", "entropy", "gae_lambda")},
+            **{name: _spec(getattr(self, name)) for name in ("yardstick", "start_from", "teacher")},
+            "out": Path(self.out),
+            "tables": tuple(table("each of tables", size) for size in self.tables)
+            or (self.rules.num_players,),
+            "opponents": tuple(map(_spec, self.opponents if is_list else [self.opponents])),
+            "shaping": FLAG("shaping", self.shaping),
+            "seed": check_seed(self.seed),
+            "device": str(self.device),
+            "actions": ACTIONS("actions", self.actions),
+            "features": OneOf(*formats, None)("features", self.features),
+        }
+        vars(self).update(clean)
         IntRange(2, 2**21)("games times rollout", self.games * self.rollout)
-        for players in self.tables:
-            IntRange(MIN_PLAYERS, MAX_PLAYERS)("each of tables", players)
-        for name in ("learning_rate", "entropy", "gae_lambda"):
-            value = getattr(self, name)
-            if not (math.isfinite(value) and 0 <= value <= 1):
-                raise ValueError(f"{name} must be from 0 to 1, not {value!r}")
+        if not isinstance(self.start_from, str | None):
+            raise ValueError(f"start_from must be a name or a path, not {shown(self.start_from)}")
+
+    def _share(self, name: str) -> float:
+        value = getattr(self, name)
+        if not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1):
+            raise ValueError(f"{name} must be from 0 to 1, not {shown(value)}")
+        return float(value)
 
     def identity(self) -> dict[str, Any]:
         """The settings that make this the same run as another, as JSON values."""
-        names = (field.name for field in dataclasses.fields(self))
-        values = {name: getattr(self, name) for name in names if name not in _NOT_THE_RUN}
-        options = values.pop("rules").options()
+        options = self.rules.options()
         del options["num_players"]
-        return {**values, **options, "tables": [*self.tables], "opponents": [*self.opponents]}
+        flags = self._flags()
+        return {name: flags[name] for name in flags if name not in _NOT_THE_RUN} | options
 
     def command(self) -> str:
         """The command line that makes this run."""
         words = ["cardtable", "train", self.rules.game.short_id, "--out", self.out.name or "."]
+        words += ["--players", str(self.rules.num_players)]
         defaults = type(self.rules)(num_players=self.rules.num_players).options()
         for name, value in self.rules.options().items():
             if value != defaults[name]:
                 words += ["--rule", f"{name}={'FILE' if isinstance(value, dict) else value}"]
-        for field in dataclasses.fields(self)[2:]:
-            value = getattr(self, field.name)
+        for name, value in self._flags().items():
+            flag = f"--{name.replace('_', '-')}"
             if isinstance(value, bool):
-                words += [f"--{field.name}"] * value
+                words += [flag] * value
             elif value is not None:
-                values = value if isinstance(value, tuple) else (value,)
-                words += [f"--{field.name.replace('_', '-')}", *map(str, values)]
+                words += [flag, *map(str, value if isinstance(value, list) else [value])]
         return shlex.join(words)
+
+    def _flags(self) -> dict[str, Any]:
+        """All but the rules and the folder, as JSON values."""
+        values = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)[2:]}
+        return values | {
+            "tables": list(self.tables),
+            "opponents": list(map(name_of, self.opponents)),
+            "yardstick": name_of(self.yardstick),
+            "teacher": None if self.teacher is None else name_of(self.teacher),
+        }
+
+
+def name_of(bot: Any) -> str:
+    """What a run calls a bot. It is the same in every process, as an object's repr is not."""
+    for name in (bot, getattr(bot, "name", None)):
+        if isinstance(name, str):
+            return name
+    source = bot if hasattr(bot, "__qualname__") else type(bot)
+    return f"{source.__module__}:{source.__qualname__}"
+
+
+def _spec(bot: Any) -> Any:
+    return os.fspath(bot) if isinstance(bot, os.PathLike) else bot

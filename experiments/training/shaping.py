@@ -12,24 +12,32 @@ import numpy as np
 from agents.description import Search, describe
 from agents.search.value_network import load_value_network, win_chance
 from cardtable.compiler import Array, kernel
+from cardtable.core.game import Rules
 from cardtable.envs.single_agent import SingleAgentBatch
 
 
-def potentials(learners: SingleAgentBatch) -> Array:
-    rules, chances = learners.rules, np.empty(learners.size, np.float32)
+def check_shaping(rules: Rules) -> None:
+    try:
+        load_value_network(rules)
+    except ValueError as error:
+        raise ValueError(f"shaping needs the search's value network: {error}") from None
+
+
+def potentials(batch: SingleAgentBatch) -> Array:
+    rules, chances = batch.rules, np.empty(batch.size, np.float32)
     model: Any = describe(rules.game).newest(Search).model
     estimate = _estimator(model)
-    estimate(learners.states.games, rules.setup, load_value_network(rules), chances)
+    estimate(batch.states.games, rules.setup, load_value_network(rules), chances)
     return (rules.num_players * chances - 1) / (rules.num_players - 1)
 
 
 @functools.cache
 def _estimator(search_model: Any) -> Any:
     @kernel(search_model)
-    def estimate(games: Array, setups: Array, value_net: Array, chances: Array) -> None:
-        for row in range(len(games)):
+    def estimate(states: Array, setups: Array, value_net: Array, chances: Array) -> None:
+        for row in range(len(states)):
             chances[row] = win_chance(
-                games[row], setups[0], search_model, value_net[0], games[row].asked
+                states[row], setups[0], search_model, value_net[0], states[row].asked
             )
 
     return estimate

@@ -9,6 +9,7 @@ import pytest
 
 import agents
 import kabooenv
+from agents import description
 from agents.match import win_rate
 from agents.network import weights
 from experiments.cli import main
@@ -16,6 +17,7 @@ from experiments.training.env import TrainingEnv
 from experiments.training.exploit import Exploit, exploit
 from experiments.training.run import train
 from experiments.training.settings import Training
+from kungfoodenv import kungfood_v1
 
 RULES = kabooenv.Rules(num_players=2)
 TINY = {"games": 32, "rollout": 8, "minibatch": 128, "curve_games": 16, "checkpoints": 4}
@@ -74,6 +76,43 @@ def test_a_run_starts_from_a_network_of_other_options(tmp_path, start):
     assert train(settings).curve[0].win_rate > 0.3
 
 
+def test_a_game_that_nobody_wins_counts_as_lost(tmp_path):
+    rules = kungfood_v1.Rules(num_players=3, max_turns=3, starting_ki=500)
+    trained = train(Training(rules, tmp_path, 256, start_from="kungfood-v0/ppo", **TINY))
+    assert [point.win_rate for point in trained.curve] == [0, 0]
+    assert "kungfood-v1 " in (command := weights.read(trained.weights, rules).command)
+    assert "--start-from kungfood-v0/ppo-v0 " in command
+
+
+def test_a_game_with_no_features_is_refused_at_once(tmp_path, monkeypatch, capsys):
+    monkeypatch.delitem(description._DESCRIPTIONS, "kaboo-v0")
+    for command in (["train"], ["exploit", "--bot", "random"]):
+        assert main([*command, "kaboo", "--out", str(tmp_path / "run")]) == 1
+        assert "kaboo-v0 has no features for the built-in network" in capsys.readouterr().err
+
+
+def test_a_network_may_be_trained_on_all_legal_actions(tmp_path):
+    def offers_all(actions):
+        env = TrainingEnv(
+            RULES, (2,), 32, lambda rules: [agents.load("ppo", rules)], actions=actions
+        )
+        env.seed(0)
+        env.reset()
+        (_, batch), same = env._tables[0], []
+        for _ in range(4):
+            env.step(env.action_masks().argmax(axis=1))
+            same.append(env.action_masks().sum() == batch.states.action_masks().sum())
+        return all(same)
+
+    assert offers_all("legal")
+    assert not offers_all("sensible")
+    flags = "--actions legal --steps 256 --num-envs 32 --n-steps 8 --curve-games 16 --test-games 16"
+    assert (
+        main(["exploit", "kaboo", "--bot", "random", "--out", str(tmp_path), *flags.split()]) == 0
+    )
+    assert weights.read(tmp_path / "weights.safetensors", RULES).actions == "legal"
+
+
 def test_a_teacher_gives_a_head_start(tmp_path):
     settings = Training(RULES, tmp_path, 256, teacher="heuristic", lessons=12_000, **QUICK)
     assert train(settings).curve[0].win_rate > 0.2
@@ -117,6 +156,16 @@ def test_a_folder_with_another_run_is_left_alone(tmp_path):
         ("--opponents self nobody", "nobody"),
         ("--tables 2 9", "tables"),
         ("--device abacus", "abacus"),
+        ("--device meta", "'meta' cannot be used"),
+        ("--ent-coef 2", "entropy"),
+        ("--num-envs 1 --n-steps 1", "games times rollout"),
+        ("--batch-size 1", "minibatch"),
+        ("--threads 1000000", "threads"),
+        ("--features 9", "features"),
+        ("--teacher nobody", "nobody"),
+        ("--start-from heuristic", "no network 'heuristic': give ppo-v0"),
+        ("--start-from kungfood-v0/ppo", "is for kungfood-v0"),
+        ("--rule jokers=1 jokers=2", "two values"),
         ("--entropy nan", "entropy"),
         ("--start-from gone.safetensors", "gone.safetensors"),
         ("--rule jokers=3", "jokers"),
