@@ -64,7 +64,9 @@ def plays_a_game(
         options = parse_rules(settings)
         if players is not None and options.setdefault("num_players", players) != players:
             raise click.UsageError("--players and --rule num_players disagree")
-        return command(rules=rules_for(game, options), **rest)
+        rules = rules_for(game, options)
+        rules.warn_of_flaws()
+        return command(rules=rules, **rest)
 
     return with_rules
 

@@ -9,20 +9,21 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from agents.bot import Bot, every_seat
+import agents
 from agents.description import describe
 from agents.network.features import CHOICES
 from agents.network.policy import look
-from agents.network.weights import blank_layers, network_bot
 from cardtable.compiler import Array, kernel, scratch
 from cardtable.core.game import Rules
 from cardtable.core.kernels import fill
-from cardtable.core.rng import check_seed, fold_in, mix
+from cardtable.core.observer import Observer
+from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
 from cardtable.envs.sb3 import MaskedVecEnv
 from cardtable.envs.single_agent import Player, SingleAgentBatch
 from experiments.training.settings import Training
 from experiments.training.shaping import check_shaping, potentials
+from experiments.training.teacher import Teacher
 
 
 class TrainingEnv(MaskedVecEnv):
@@ -37,19 +38,23 @@ class TrainingEnv(MaskedVecEnv):
         shaping: bool = False,
         format_version: int | None = None,
         actions: str = "sensible",
+        teacher: Any = None,
     ) -> None:
         if shaping:
             check_shaping(rules)
         self._shaping, self._potentials = shaping, np.zeros(games, np.float32)
         self.features = describe(rules.game).encoder(format_version).FEATURES
         self._encode, self._pruned = encoder(rules, format_version), actions == "sensible"
-        no_layers = blank_layers(rules, 0, format_version)
         self._tables: list[tuple[slice, SingleAgentBatch]] = []
+        self._teachers: list[Teacher] = []
         shares, first = Counter(tables[at % len(tables)] for at in range(games)), 0
         for players, size in shares.items():
             table = rules.replace(num_players=players)
-            forced_moves = network_bot("forced", table, 0, no_layers, 0, format_version, actions)
-            batch = SingleAgentBatch(table, size, opponents(table), forced_moves)
+            observer = Observer(table, actions=actions)
+            if teacher is not None:
+                observer = Teacher(agents.load(teacher, table), actions)
+                self._teachers.append(observer)
+            batch = SingleAgentBatch(table, size, opponents(table), observer=observer)
             self._tables.append((slice(first, first + size), batch))
             first += size
         self.seconds = 0.0  # spent in the games and their bots
@@ -59,13 +64,10 @@ class TrainingEnv(MaskedVecEnv):
 
     @classmethod
     def of(
-        cls,
-        settings: Training,
-        opponents: Callable[[Rules], Sequence[Player]],
-        shaping: bool = False,
+        cls, settings: Training, opponents: Callable[[Rules], Sequence[Player]], **more: Any
     ) -> "TrainingEnv":
-        network = settings.features, settings.actions
-        return cls(settings.rules, settings.tables, settings.games, opponents, shaping, *network)
+        more |= {"format_version": settings.features, "actions": settings.actions}
+        return cls(settings.rules, settings.tables, settings.games, opponents, **more)
 
     def reset(self) -> Array:
         seed = check_seed(self._next_seed)
@@ -88,26 +90,19 @@ class TrainingEnv(MaskedVecEnv):
     def action_masks(self) -> Array:
         return self._features["allowed"].astype(np.bool_)
 
-    @property
-    def rules_of_tables(self) -> list[Rules]:
-        return [batch.rules for _, batch in self._tables]
-
-    def choices_of(self, bots: Sequence[Bot]) -> Array:
-        """Games by choices: those that stand for what a bot for each table would do."""
-        actions = [
-            bot.decide(table.states, every_seat(table.size), mix(table.seeds))
-            for bot, (_, table) in zip(bots, self._tables, strict=True)
-        ]
+    def teachers_choices(self) -> Array:
+        """Games by choices: those that stand for what the teacher would do."""
+        tables = zip(self._teachers, self._tables, strict=True)
+        actions = [teacher.advice(batch.states) for teacher, (_, batch) in tables]
         return self._features["actions"] == np.concatenate(actions)[:, None]
 
     def _observe(self) -> Array:
         raw = np.zeros((self.num_envs, self.features.itemsize), np.int8)
         self._features = raw.view(self.features)[:, 0]
         for rows, batch in self._tables:
-            states, setup = batch.states.games, batch.rules.setup
-            self._encode(states, setup, self._pruned, self._features[rows])
+            batch.states.read(self._encode, self._pruned, self._features[rows])
         if self._shaping:
-            self._potentials = np.concatenate([potentials(table) for _, table in self._tables])
+            self._potentials = np.concatenate([potentials(batch) for _, batch in self._tables])
         return raw
 
 

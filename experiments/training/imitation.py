@@ -38,7 +38,9 @@ def imitate(
 ) -> Iterator[tuple[Lessons, float]]:
     """Goes on from `done`. After each piece of work, yields all that is done, and its share."""
     # The network cannot play yet, so the teacher's games are against the yardstick.
-    env = TrainingEnv.of(settings, lambda rules: [agents.load(settings.yardstick, rules)])
+    env = TrainingEnv.of(
+        settings, lambda rules: [agents.load(settings.yardstick, rules)], teacher=settings.teacher
+    )
     env.seed(int(fold_in(settings.seed, _LESSON_DEALS)))
     features, choices, lessons = yield from watch(settings, env, done)
     if not len(choices):
@@ -67,7 +69,6 @@ def watch(
     settings: Training, env: TrainingEnv, done: Lessons | None
 ) -> Generator[tuple[Lessons, float], None, tuple[Array, Array, Lessons]]:
     """Yields as `imitate` does. Returns features from the teacher's games, and its choices."""
-    teachers = [agents.load(settings.teacher, rules) for rules in env.rules_of_tables]
     rng, features = np.random.default_rng(settings.seed), env.reset()
     steps = -(-settings.lessons // env.num_envs)
     choices, checksums = np.empty((steps, env.num_envs), np.int8), np.empty(steps, np.uint32)
@@ -77,7 +78,7 @@ def watch(
         if done and step < len(done.checksums) and done.checksums[step] == checksums[step]:
             choices[step] = done.choices[step]
         else:
-            agrees = env.choices_of(teachers) & allowed
+            agrees = env.teachers_choices() & allowed
             choices[step] = np.where(agrees.any(axis=1), agrees.argmax(axis=1), _UNTAUGHT)
             lessons = Lessons(choices[: step + 1], checksums[: step + 1], updates)
             yield lessons, (step + 1) / steps / 2

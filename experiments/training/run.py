@@ -97,7 +97,7 @@ class _Run:
         self.settings = settings
         self.now = stored or Checkpoint({})
         self.pool = OpponentPool(settings)
-        self.env = TrainingEnv.of(settings, self.pool.opponents, settings.shaping)
+        self.env = TrainingEnv.of(settings, self.pool.opponents, shaping=settings.shaping)
         commonest = sorted(size for size, _ in Counter(settings.tables).most_common(2))
         tables = (settings.rules.replace(num_players=size) for size in commonest)
         self.yardsticks = [agents.load(settings.yardstick, table) for table in tables]

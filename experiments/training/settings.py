@@ -11,6 +11,7 @@ from typing import Any
 
 from agents.description import describe
 from agents.network.weights import ACTIONS
+from agents.policy import Policy
 from cardtable.core.game import Rules
 from cardtable.core.options import FLAG, IntRange, OneOf
 from cardtable.core.players import MAX_PLAYERS, MIN_PLAYERS
@@ -134,7 +135,8 @@ def name_of(bot: Any) -> str:
     for name in (bot, getattr(bot, "name", None)):
         if isinstance(name, str):
             return name
-    source = bot if hasattr(bot, "__qualname__") else type(bot)
+    source = bot.function if isinstance(bot, Policy) else bot
+    source = source if hasattr(source, "__qualname__") else type(source)
     return f"{source.__module__}:{source.__qualname__}"
 
 

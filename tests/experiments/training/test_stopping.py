@@ -120,7 +120,7 @@ def test_imitation_goes_on_as_if_it_had_never_stopped(tmp_path, monkeypatch, own
     whole = Training(RULES, tmp_path / "whole", 1, teacher="heuristic", lessons=640, **TINY)
     train(whole)
     stopped = dataclasses.replace(whole, out=tmp_path / "stopped")
-    asked = after(monkeypatch, TrainingEnv, "choices_of", 0, None)
+    asked = after(monkeypatch, TrainingEnv, "teachers_choices", 0, None)
     after(monkeypatch, owner, name, 7, ctrl_c)
     with pytest.raises(KeyboardInterrupt):
         train(stopped)
@@ -140,7 +140,7 @@ def test_lessons_from_games_that_do_not_replay_are_taken_again(tmp_path, monkeyp
     settings = Training(
         RULES, tmp_path, 1, yardstick=unseeded, teacher="heuristic", lessons=96, **TINY
     )
-    asked = after(monkeypatch, TrainingEnv, "choices_of", 0, None)
+    asked = after(monkeypatch, TrainingEnv, "teachers_choices", 0, None)
     after(monkeypatch, Muon, "step", 1, ctrl_c)
     after(monkeypatch, Muon, "step", 2, ctrl_c)
     for expected in (3, 6):

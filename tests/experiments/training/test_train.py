@@ -118,6 +118,23 @@ def test_a_teacher_gives_a_head_start(tmp_path):
     assert train(settings).curve[0].win_rate > 0.2
 
 
+@pytest.mark.parametrize("memory", ["perfect", "none"])
+def test_a_policy_is_an_opponent_a_teacher_and_a_victim(tmp_path, memory):
+    rows = []
+
+    def last_action(observations, masks, state):
+        rows.append(len(masks))
+        return masks * (masks.cumsum(axis=1) == masks.sum(axis=1, keepdims=True)), state + 1
+
+    policy = agents.Policy(last_action, "float", "sensible", "last", memory, state_size=1)
+    training = Training(RULES, tmp_path, 256, teacher=policy, lessons=64, **TINY)
+    assert exploit(Exploit(policy, training, test_games=16)).games == 16
+    assert max(rows) == TINY["games"]
+    stored = json.loads((tmp_path / "exploit.json").read_text())
+    assert stored["bot"] == "last"
+    assert "--opponents last --yardstick last --teacher last " in stored["training"]
+
+
 def test_shaping_changes_a_games_rewards_by_a_constant():
     def env(shaping):
         made = TrainingEnv(
