@@ -29,10 +29,15 @@ from experiments.cli._options import WithLists, example, plays_a_game, seed_opti
 @click.option("--anchor", metavar="BOT", help="The bot whose rating is 0.  [default: the mean]")
 @click.option("--workers", type=int, metavar="N", help="Local processes.  [default: all cores]")
 @click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to play on instead.")
+@click.option(
+    "--same-bots",
+    is_flag=True,
+    help="Go on with the folder, taking your word that your bots still play as they did.",
+)
 def command(**settings: Any) -> None:
     """Rate bots, with 95% intervals.
 
-    GAME is a name or an id, such as kaboo or kungfood-v0.
+    GAME is a name or an id, such as kaboo or kungfood-v1.
     Every line-up of bots plays the same deals from every seat. If a run
     is stopped, the same command goes on with it.
     """

@@ -8,7 +8,8 @@ import numpy as np
 from cardtable.core.files import PathLike
 from cardtable.core.options import IntRange
 from cardtable.records import MAX_NAME, GameRecord
-from experiments.tournament.playing.entry import enter, names_a_module
+from experiments.tournament.hosting.entry import enter, names_a_module
+from experiments.tournament.playing.chunk import Chunk
 from experiments.tournament.playing.referee import Referee
 from experiments.tournament.scheduling.entrant import Entrant, Kind
 from experiments.tournament.scheduling.plan import Plan
@@ -28,8 +29,9 @@ def game_record(folder: PathLike, game: int) -> GameRecord:
             raise ValueError(f"{folder} is not the folder of a tournament: it has no {needed}")
     plan = read_plan(folder)
     game = IntRange(0, plan.games - 1)("game", game)
-    with open_journal(folder / JOURNAL, plan.id, to_write=False) as journal:
-        chunk = journal.chunk_of(game // len(plan.seatings))
+    with open_journal(folder / JOURNAL, plan, to_write=False) as journal:
+        deal = game // len(plan.seatings)
+        chunk = next(journal.chunks(range(deal, deal + 1)), None)
     if chunk is None:
         raise ValueError(f"game {game} of {folder} has not been played yet")
     actions = chunk.actions[game] if game in chunk.actions else _play_again(plan, game)
@@ -39,11 +41,24 @@ def game_record(folder: PathLike, game: int) -> GameRecord:
         tuple(plan.rules.action_names[action] for action in actions),
         players=tuple(plan.names[bot][-MAX_NAME:] for bot in plan.seating_of(game)),
     )
-    row, outcome = game - chunk.deals.start * len(plan.seatings), record.replay().outcome
-    scores = outcome.scores if outcome else 0
-    if len(actions) != chunk.moves[row] or np.any(chunk.scores[row] != scores):
+    if not _agrees(record, chunk, game - chunk.deals.start * len(plan.seatings)):
         raise ValueError(f"game {game} of {folder} does not replay as it was played")
     return record
+
+
+def _agrees(record: GameRecord, chunk: Chunk, row: int) -> bool:
+    try:
+        outcome = record.replay().outcome
+    except ValueError:
+        return False
+    if outcome is None:
+        return bool(chunk.cause[row])
+    stored = (
+        chunk.moves[row],
+        np.flatnonzero(chunk.winners[row]).tolist(),
+        chunk.scores[row].tolist(),
+    )
+    return (len(record.actions), list(outcome.winners), list(outcome.scores)) == stored
 
 
 def _play_again(plan: Plan, game: int) -> list[int]:
@@ -56,9 +71,9 @@ def _play_again(plan: Plan, game: int) -> list[int]:
 
 
 def _with_weights(entrant: Entrant, plan: Plan) -> Entrant:
-    if names_a_module(entrant.spec):  # reading a file never runs code
+    if entrant.kind is Kind.USER or names_a_module(entrant.spec):  # reading a file never runs code
         raise ValueError(f"the journal lacks the actions of {entrant.name}")
     found = enter(entrant.spec, plan.rules)
-    if found.sha256 != entrant.sha256:
+    if not found.is_known_as(entrant.sha256):
         raise ValueError(f"{entrant.spec} has changed since the tournament was played")
     return found

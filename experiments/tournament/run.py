@@ -1,14 +1,18 @@
 """A tournament from start to finish."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
+from cardtable.core.text import shown
 from experiments.terminal import progress_bar
+from experiments.tournament.hosting.entry import enter_all
 from experiments.tournament.output import csv_files, phrases
 from experiments.tournament.output.report import write_report
+from experiments.tournament.playing.chunk import Chunk
 from experiments.tournament.playing.dispatch import open_pool, play_deals
-from experiments.tournament.playing.entry import enter_all
 from experiments.tournament.playing.pools import WorkerPool
+from experiments.tournament.resume import as_stored, default_folders, doubtful_deals, find_change
 from experiments.tournament.scheduling.lineups import choose_lineups
 from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.settings import Settings
@@ -24,24 +28,29 @@ from experiments.tournament.storage.folder import (
 )
 from experiments.tournament.storage.journal import Journal
 
+_MANY_SEATINGS = 1000  # whose rating takes long enough to be announced
+
 
 def tournament(settings: Settings, progress: bool = True) -> Results:
     """Plays the games that the folder does not hold yet, rates the bots and writes the files."""
     plan = make_plan(settings)
+    if settings.out is None:
+        plan, folders = default_folders(plan)
+    else:
+        plan, folders = as_stored(plan, Path(settings.out)), iter([Path(settings.out)])
     anchor = _find_anchor(settings, plan)
-    folder = Path(settings.out or f"runs/{plan.rules.game.short_id}-{plan.id}")
-    check_folder(folder, plan)
-    with open_pool(settings, plan) as pool, claim_folder(folder, plan) as journal:
-        _play(plan, journal, pool, progress)
-        tally = Tally(plan)
-        for chunk in journal.chunks():
-            tally.add(chunk)
-        results = rate(tally, folder, anchor)
-        csv_files.write_games(folder / GAMES, plan, journal.chunks())
-        csv_files.write_ratings(folder / RATINGS, results)
-        csv_files.write_pairs(folder / PAIRS, results)
-        write_report(folder / REPORT, results)
-    return results
+    for folder in folders:
+        check_folder(folder, plan)
+        with open_pool(settings, plan) as pool, claim_folder(folder, plan) as journal:
+            doubtful = doubtful_deals(plan, journal)
+            change = None if settings.same_bots else _check(plan, journal, doubtful, pool, progress)
+            if change is None:
+                _play(plan, journal, pool, progress)
+                return _conclude(plan, journal, folder, anchor, progress)
+    raise ValueError(
+        f"{folder} holds a different run (a bot has changed: {change}); choose another folder, "
+        "or give --same-bots if that bot never plays the same twice"
+    )
 
 
 def make_plan(settings: Settings) -> Plan:
@@ -60,22 +69,34 @@ def _find_anchor(settings: Settings, plan: Plan) -> str | None:
     if settings.anchor is None or settings.anchor in plan.names:
         return settings.anchor
     for given, name in zip(settings.bots, plan.names, strict=True):
-        if str(given) == settings.anchor:
+        if given is settings.anchor or str(given) == str(settings.anchor):
             return name
-    raise ValueError(f"anchor must be one of {', '.join(plan.names)}, not {settings.anchor!r}")
+    raise ValueError(f"anchor must be one of {', '.join(plan.names)}, not {shown(settings.anchor)}")
 
 
-def _play(plan: Plan, journal: Journal, pool: WorkerPool, shown: bool) -> None:
-    def tell(news: str) -> None:
-        if shown:
-            print(news, file=sys.stderr)
+def _check(
+    plan: Plan, journal: Journal, doubtful: list[range], pool: WorkerPool, visible: bool
+) -> str | None:
+    if not doubtful:
+        return None
+    games = sum(map(len, doubtful)) * len(plan.seatings)
+    _tell(f"Playing {games:,} stored games again, to see that the bots are the same.", visible)
+    with progress_bar(visible) as bar:
+        task = bar.add_task(f"{games:,} stored games", total=games)
+        for chunk in play_deals(plan, doubtful, pool):
+            if change := find_change(plan, journal, chunk):
+                return change
+            bar.advance(task, len(chunk.moves))
+    return None
 
-    missing = journal.missing(plan.deals)
+
+def _play(plan: Plan, journal: Journal, pool: WorkerPool, visible: bool) -> None:
+    missing = journal.missing()
     played = plan.games - sum(map(len, missing)) * len(plan.seatings)
     if played:
-        tell(f"The folder already holds {played:,} of the {plan.games:,} games.")
+        _tell(f"The folder already holds {played:,} of the {plan.games:,} games.", visible)
     warned_of: set[int] = set()
-    with progress_bar(shown) as bar:
+    with progress_bar(visible) as bar:
         task = bar.add_task(f"{plan.games:,} games", total=plan.games, completed=played)
         try:
             for chunk in play_deals(plan, missing, pool):
@@ -84,7 +105,39 @@ def _play(plan: Plan, journal: Journal, pool: WorkerPool, shown: bool) -> None:
                 for forfeit in chunk.first_forfeits:
                     if forfeit.bot not in warned_of:
                         warned_of.add(forfeit.bot)
-                        tell(f"{phrases.incident(plan, forfeit)}; the tournament goes on.")
+                        _tell(
+                            f"{phrases.incident(plan, forfeit)}; the tournament goes on.", visible
+                        )
         except KeyboardInterrupt:
-            tell("The games so far are saved, and the same command goes on from them.")
+            _tell("The games so far are saved, and the same command goes on from them.", visible)
             raise
+
+
+def _conclude(
+    plan: Plan, journal: Journal, folder: Path, anchor: str | None, visible: bool
+) -> Results:
+    if len(plan.seatings) >= _MANY_SEATINGS:
+        _tell(f"Rating {len(plan.entrants)} bots.", visible)
+    with progress_bar(visible) as bar:
+        tally, rating = Tally(plan), bar.add_task("ratings", total=1)
+        for chunk in journal.chunks():
+            tally.add(chunk)
+        results = rate(tally, folder, anchor, lambda share: bar.advance(rating, share))
+        writing = bar.add_task(GAMES, total=plan.deals)
+
+        def chunks() -> Iterator[Chunk]:
+            for chunk in journal.chunks():
+                yield chunk
+                bar.advance(writing, len(chunk.deals))
+
+        csv_files.write_games(folder / GAMES, plan, chunks())
+        bar.update(rating, completed=1)
+    csv_files.write_ratings(folder / RATINGS, results)
+    csv_files.write_pairs(folder / PAIRS, results)
+    write_report(folder / REPORT, results)
+    return results
+
+
+def _tell(news: str, visible: bool) -> None:
+    if visible:
+        print(news, file=sys.stderr)

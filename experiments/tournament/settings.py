@@ -10,6 +10,7 @@ from cardtable.core.files import PathLike
 from cardtable.core.game import Rules
 from cardtable.core.options import IntRange
 from cardtable.core.rng import MAX_SEED
+from cardtable.core.text import shown
 
 MAX_BOTS = 100
 MAX_DEALS = 100_000_000
@@ -25,32 +26,34 @@ class Settings:
     out: PathLike | None = None  # by default a folder in runs/, named after the run
     seed: int = 0
     move_seconds: float = 10.0  # for one decision of a user's bot
-    # These three change no game, so a run may be resumed with others.
+    # These change no game, so a run may be resumed with others.
     anchor: str | None = None  # the bot whose rating is 0; by default the mean rating is
     workers: int | None = None  # local processes; by default one for each core
     cluster: str | None = None  # the address of a Dask scheduler
+    same_bots: bool = False  # go on with a stored run, though its users' bots cannot be recognised
 
     def __post_init__(self) -> None:
         if not isinstance(self.rules, Rules):
             raise ValueError(
-                f"rules must be a game's Rules, such as kabooenv.Rules(), not {self.rules!r:.80}"
+                f"rules must be a game's Rules, such as kabooenv.Rules(), not {shown(self.rules)}"
             )
         if not isinstance(self.bots, list | tuple):
-            raise ValueError(f"bots must be a list, not {self.bots!r:.80}")
+            raise ValueError(f"bots must be a list, not {shown(self.bots)}")
         if not 2 <= len(self.bots) <= MAX_BOTS:
             raise ValueError(
                 f"a tournament takes 2 to {MAX_BOTS} bots, not {len(self.bots)}; "
                 "a bot may be named twice"
             )
         if self.out == "" or not isinstance(self.out, str | os.PathLike | None):
-            raise ValueError(f"out must be the path of a folder, not {self.out!r:.80}")
+            raise ValueError(f"out must be the path of a folder, not {shown(self.out)}")
         IntRange(1, MAX_DEALS)("deals", self.deals)
         IntRange(0, MAX_SEED)("seed", self.seed)
         IntRange(1, MAX_WORKERS, or_none=True)("workers", self.workers)
-        seconds = self.move_seconds
-        if not (isinstance(seconds, numbers.Real) and 0 < float(seconds) <= MAX_MOVE_SECONDS):
+        seconds, is_number = self.move_seconds, isinstance(self.move_seconds, numbers.Real)
+        if not (is_number and 0 < seconds <= MAX_MOVE_SECONDS):
             raise ValueError(
-                f"move_seconds must be above 0 and at most {MAX_MOVE_SECONDS:,}, not {seconds!r}"
+                f"move_seconds must be above 0 and at most {MAX_MOVE_SECONDS:,}, "
+                f"not {shown(seconds)}"
             )
         if self.workers is not None and self.cluster is not None:
             raise ValueError("give workers or cluster, not both: a cluster has its own workers")

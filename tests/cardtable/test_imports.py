@@ -81,7 +81,5 @@ def test_the_project_uses_no_old_path_and_only_the_compiler_knows_numba():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] in MAY_IMPORT:
                 assert node.module in files, f"{module} imports {node.module}"
-        if module != "experiments.tournament.playing.clock" and not module.startswith(
-            "cardtable.compiler"
-        ):
+        if not module.startswith("cardtable.compiler"):
             assert not {"numba", "llvmlite"} & set(imported_by(path)), module

@@ -14,8 +14,8 @@ import numpy as np
 
 from cardtable.core.files import atomic_open
 from cardtable.core.game import Rules
+from experiments.tournament.hosting.faults import Cause
 from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.playing.faults import Cause
 from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.statistics.bootstrap import Estimate
 from experiments.tournament.statistics.results import Results

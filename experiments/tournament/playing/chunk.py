@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cardtable.compiler import Array
-from experiments.tournament.playing.faults import Forfeit
+from experiments.tournament.hosting.faults import Forfeit
 from experiments.tournament.scheduling.plan import Plan
 
 
@@ -25,6 +25,8 @@ class Chunk:
     # By the number of the game, if a user's bot played in it, since that may not play so again:
     actions: dict[int, list[int]] = field(default_factory=dict)
     first_forfeits: list[Forfeit] = field(default_factory=list)
+    # The plan's fingerprint; None if a bot read files as it played, and "" in the oldest journals.
+    played_by: str | None = ""
 
     @classmethod
     def blank(cls, plan: Plan, deals: range) -> "Chunk":
@@ -39,6 +41,7 @@ class Chunk:
             moves=np.zeros(games, np.int32),
             decisions=np.zeros(len(plan.entrants), np.int64),
             seconds=np.zeros(len(plan.entrants)),
+            played_by=plan.fingerprint,
         )
 
     @property

@@ -5,10 +5,13 @@ import importlib.util
 import sys
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
+from importlib.machinery import ModuleSpec
 from typing import Any
 
 import distributed
 
+from cardtable.core.text import shown
+from experiments.tournament.playing.installed import check_code
 from experiments.tournament.playing.pools import WorkerPool
 from experiments.tournament.playing.worker import dismiss
 from experiments.tournament.scheduling.plan import Plan
@@ -24,16 +27,23 @@ class DaskPool(WorkerPool):
         try:
             self._client = _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise ValueError(f"no Dask scheduler answers at {address!r}: {error}") from None
+            raise ValueError(
+                f"no Dask scheduler answers at {shown(address)}: {error!s:.200}"
+            ) from None
         self._executor: Executor = self._client.get_executor(pure=False)
         self._plan = plan
-        found = self._client.run(importlib.util.find_spec, "cardtable")
+        # Asked in a way that needs none of our code. An older cardtable lacks this module.
+        look_up = importlib.util.find_spec, check_code.__module__
+        found = self._client.run(*look_up, on_error="return")
         if not found:
             print(f"Waiting for a worker to join {address}.", file=sys.stderr)
-        found[address] = self._client.run_on_scheduler(importlib.util.find_spec, "cardtable")
-        if lacking := [machine for machine, spec in found.items() if spec is None]:
+        try:
+            found[address] = self._client.run_on_scheduler(*look_up)
+        except ImportError:
+            found[address] = None
+        if lacking := [at for at, spec in found.items() if not isinstance(spec, ModuleSpec)]:
             self._client.close()
-            raise ValueError(f"cardtable is not installed for Dask at {', '.join(lacking)}")
+            raise ValueError(f"this cardtable is not installed for Dask at {', '.join(lacking)}")
 
     @property
     def capacity(self) -> int:  # type: ignore[override]
@@ -51,5 +61,5 @@ class DaskPool(WorkerPool):
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         with contextlib.suppress(OSError, AttributeError):
             self._executor.shutdown(wait=False)
-            self._client.run(dismiss, self._plan.id, on_error="ignore")
+            self._client.run(dismiss, self._plan.token, on_error="ignore")
         self._client.close()

@@ -1,22 +1,24 @@
 """Cutting deals into chunks of about a second's work, and handing them to an executor."""
 
 import os
+import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 
-import cardtable
 from experiments.extras import require
+from experiments.tournament.hosting.faults import LostWorkerError
 from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.playing.faults import LostWorkerError
+from experiments.tournament.playing.installed import installed_code
 from experiments.tournament.playing.pools import LocalPool, ThisProcess, WorkerPool
 from experiments.tournament.playing.worker import play_chunk
 from experiments.tournament.scheduling.plan import Plan
-from experiments.tournament.settings import Settings
+from experiments.tournament.settings import MAX_WORKERS, Settings
 
 CHUNK_SECONDS = 1.0
 MAX_CHUNK_GAMES = 4096  # whose states then stay in the processor's cache
 _GROWTH = 4
+_MOST_WORKERS = 61 if sys.platform == "win32" else MAX_WORKERS  # Windows can wait on no more
 _MAX_LOSSES = 5
 _GIVING_UP = (
     f"workers died {_MAX_LOSSES} times on the same deals; the games so far are saved. "
@@ -30,7 +32,7 @@ def open_pool(settings: Settings, plan: Plan) -> WorkerPool:
         from experiments.tournament.playing.cluster import DaskPool
 
         return DaskPool(settings.cluster, plan)
-    workers = min(settings.workers or _cores(), plan.deals)
+    workers = min(settings.workers or _cores(), plan.deals, _MOST_WORKERS)
     return ThisProcess(plan) if workers == 1 else LocalPool(workers, plan)
 
 
@@ -39,14 +41,14 @@ def play_deals(plan: Plan, missing: Iterable[range], pool: WorkerPool) -> Iterat
     waiting = deque(missing)
     running: dict[Future[tuple[Chunk, float]], range] = {}
     losses = Counter[int]()
-    size = 1
+    size, code = 1, installed_code(plan.rules)
     while waiting or running:
         capacity = pool.capacity
         while waiting and len(running) < capacity:
             # Smaller towards the end, so that the workers finish together.
             fair_share = -(-sum(map(len, waiting)) // capacity)
             deals = _take(waiting, min(size, fair_share))
-            running[pool.submit(play_chunk, plan, deals, cardtable.__version__)] = deals
+            running[pool.submit(play_chunk, plan, deals, code)] = deals
         for future in wait(running, CHUNK_SECONDS, FIRST_COMPLETED).done:
             deals = running.pop(future)
             try:

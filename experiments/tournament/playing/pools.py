@@ -31,7 +31,7 @@ class ThisProcess(WorkerPool):
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        dismiss(self._plan.id)
+        dismiss(self._plan.token)
 
 
 class LocalPool(WorkerPool):

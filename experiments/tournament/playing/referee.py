@@ -7,16 +7,16 @@ import numpy as np
 import agents
 from cardtable.compiler import Array
 from cardtable.core.state_array import StateArray
-from experiments.tournament.playing.bot_process import BotProcess
-from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.playing.entry import load_compiled
-from experiments.tournament.playing.faults import (
+from experiments.tournament.hosting.bot_process import BotProcess
+from experiments.tournament.hosting.entry import load_compiled
+from experiments.tournament.hosting.faults import (
     Cause,
     Forfeit,
     ForfeitError,
     LostWorkerError,
     earliest,
 )
+from experiments.tournament.playing.chunk import Chunk
 from experiments.tournament.scheduling.entrant import Kind
 from experiments.tournament.scheduling.plan import Plan
 
@@ -45,6 +45,8 @@ class Referee:
         self._play_together(chunk, np.flatnonzero(~has_user), games[~has_user])
         for row in np.flatnonzero(has_user).tolist():
             self._play_alone(chunk, row, int(games[row]))
+        if any(process.looked_outside for process in self._users.values()):
+            chunk.played_by = None
         return chunk
 
     def replay(self, game: int) -> list[int]:

@@ -23,7 +23,18 @@ class Entrant:
     sha256: str | None = None  # of its weights or its source
     files: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # those, by relative path
     folder: str | None = None  # where its source was found
-    pickled: bytes | None = field(default=None, repr=False)  # a class or function given as such
+    pickled: bytes | None = field(default=None, repr=False)  # a bot that was given as an object
+    # The rest is no part of the id of a run.
+    given: str | None = field(default=None, compare=False)  # the name, perhaps with no version
+    former_sha256: str | None = field(default=None, compare=False)  # as the first release took it
+    # Of a user's bot:
+    fingerprint: str = field(default="", compare=False)  # of all that it holds once it is loaded
+    data: str | None = field(default=None, compare=False)  # a digest of what it read as it loaded
+    opaque: bool = field(default=False, compare=False)  # the fingerprint could not see all of it
+    plain: bool = field(default=True, compare=False)  # it is named by a module, and loads no data
+
+    def is_known_as(self, sha256: str | None) -> bool:
+        return sha256 in (self.sha256, self.former_sha256 or self.sha256)
 
     def unpack(self, folder: Path) -> list[Path]:
         for name, content in self.files.items():

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,16 +11,36 @@ import numpy as np
 
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
-from cardtable.core.options import IntRange
+from cardtable.core.options import OneOf
 from cardtable.core.registry import find
 from cardtable.core.rng import Seed, fold_in
+from cardtable.core.text import shown
 from experiments.tournament.scheduling.entrant import Entrant, Kind
 from experiments.tournament.scheduling.lineups import Seating
+from experiments.tournament.settings import Settings
 
 # Keys far beyond any row of a batch, so that no bot was trained on a tournament's deals.
 _DEALS = int.from_bytes(b"deals")
 _BOTS = int.from_bytes(b"rivals")
 _SPARE_BITS = np.uint64(16)  # 48 bits are 15 digits, all that a spreadsheet keeps
+# Ids were first made of every option, which were these. Any other counts only if it is not its
+# default, so that adding an option to a game changes the id of no run.
+_ALWAYS_IN_ID = {
+    "kaboo-v0": (
+        *("num_players", "max_turns", "reward", "jokers", "pairs", "call", "call_threshold"),
+        *("showdown", "protect_caller", "put_back", "tap_order", "max_slots", "rounds"),
+    ),
+    "kungfood-v0": (
+        "num_players",
+        "max_turns",
+        "reward",
+        "starting_ki",
+        "hand_limit",
+        "explicit_calls",
+        "recycle_paths",
+        "deck_file",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +53,8 @@ class Plan:
     deals: int
     seed: int
     move_seconds: float
+    # Tells a worker this tournament from another of the same id, whose bots may differ.
+    token: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False, repr=False)
 
     @cached_property
     def seatings(self) -> Array:
@@ -61,7 +84,19 @@ class Plan:
 
     @cached_property
     def id(self) -> str:
-        return hashlib.sha256(json.dumps(self.to_fields()).encode()).hexdigest()[:12]
+        fields, defaults = self.to_fields(), type(self.rules)().options()
+        fields["options"] = {
+            name: value
+            for name, value in fields["options"].items()
+            if name in _ALWAYS_IN_ID.get(self.rules.game.id, ()) or value != defaults[name]
+        }
+        return hashlib.sha256(json.dumps(fields).encode()).hexdigest()[:12]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of what the id leaves out: the values that the users' bots hold."""
+        held = [(entrant.fingerprint, entrant.data) for entrant in self.entrants]
+        return hashlib.sha256(json.dumps(held).encode()).hexdigest()
 
     def to_fields(self) -> dict[str, Any]:
         return {
@@ -81,12 +116,54 @@ class Plan:
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Plan":
         """The plan of a saved run. Its entrants come without their files."""
-        game = find(f"{fields['game']}-v{fields['game_version']}")
-        entrants = tuple(
-            Entrant(bot["name"], Kind(bot["kind"]), bot["spec"], bot["sha256"])
-            for bot in fields["bots"]
+        name, version = _field(fields, "game", str), _field(fields, "game_version", int)
+        rules = find(f"{name}-v{version}").rules(**_field(fields, "options", dict))
+        bots, seed = _field(fields, "bots", list), _field(fields, "seed", str)
+        checked = Settings(
+            rules,
+            bots,
+            fields["deals"],
+            seed=int(seed) if seed.isdecimal() and len(seed) < 30 else fields["seed"],
+            move_seconds=fields["move_seconds"],
         )
-        lineups = tuple(tuple(map(tuple, lineup)) for lineup in fields["lineups"])
-        rules = game.rules(**fields["options"])
-        deals = IntRange(1)("deals", fields["deals"])
-        return cls(rules, entrants, lineups, deals, int(fields["seed"]), fields["move_seconds"])
+        lineups = _lineups(_field(fields, "lineups", list), len(bots), rules.num_players)
+        entrants = tuple(map(_entrant, bots))
+        return cls(
+            rules, entrants, lineups, checked.deals, checked.seed, float(checked.move_seconds)
+        )
+
+
+def _field(fields: dict[str, Any], name: str, kind: type) -> Any:
+    if type(fields[name]) is not kind:
+        wanted = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}[kind]
+        raise ValueError(f"{name} must be {wanted}, not {shown(fields[name])}")
+    return fields[name]
+
+
+def _entrant(bot: Any) -> Entrant:
+    if not isinstance(bot, dict):
+        raise ValueError(f"each of bots must be an object, not {shown(bot)}")
+    return Entrant(
+        _field(bot, "name", str),
+        Kind(OneOf(*(kind.value for kind in Kind))("kind", bot["kind"])),
+        _field(bot, "spec", str),
+        bot["sha256"] and _field(bot, "sha256", str),
+        given=bot.get("given") and _field(bot, "given", str),
+    )
+
+
+def _lineups(lineups: list[Any], bots: int, seats: int) -> tuple[tuple[Seating, ...], ...]:
+    def is_seating(seating: Any) -> bool:
+        return (
+            isinstance(seating, list)
+            and len(seating) == seats
+            and all(type(bot) is int and 0 <= bot < bots for bot in seating)
+        )
+
+    for lineup in lineups or [[]]:
+        if not (isinstance(lineup, list) and lineup and all(map(is_seating, lineup))):
+            raise ValueError(
+                f"each of lineups must be a list of seatings, each of {seats} numbers below "
+                f"{bots}, not {shown(lineup)}"
+            )
+    return tuple(tuple(map(tuple, lineup)) for lineup in lineups)

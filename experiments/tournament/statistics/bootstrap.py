@@ -87,6 +87,13 @@ class SampledWins:
         self.prior = bootstrap.lucky_deals(bots) / seatings.shape[1]  # for each of a bot's seats
         self._thinned = self.prior * max(decided, bots / len(seatings))
 
-    def at(self, seatings: Array | slice = ALL, samples: slice = ALL) -> Array:
-        played = self._bootstrap.sums(self._by_block[:, seatings], samples)
-        return played + self._thinned[samples][:, self._seatings[seatings]]
+    def at(self, samples: slice = ALL) -> Array:
+        wins = self._bootstrap.sums(self._by_block, samples)
+        wins += self._thinned[samples].take(self._seatings, axis=1)
+        return wins
+
+    def sums(self, seatings: Array, weights: Array) -> Array:
+        """Samples by columns. `weights` is some of the `seatings` by seats by columns."""
+        played = self._bootstrap.sums(np.tensordot(self._by_block[:, seatings], weights, 2))
+        seated = np.eye(self.prior.shape[1])[self._seatings[seatings]]
+        return played + self._thinned @ np.tensordot(seated, weights, ((0, 1), (0, 1)))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from cardtable.compiler import Array
-from experiments.tournament.playing.faults import Forfeit
+from experiments.tournament.hosting.faults import Forfeit
 from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap, Estimate, SampledWins
 from experiments.tournament.statistics.luce import LuceModel
@@ -115,10 +115,10 @@ class _Samples:
     def ratings(self) -> Iterator[Array]:
         """Samples by bots, some samples at a time."""
         model = LuceModel(self._seatings)
-        yield (first := model.fit(self._wins.at(samples=slice(1))))
+        yield (first := model.fit(self._wins.at(slice(1))))
         size = max(1, _AT_ONCE // self._seatings.size)
         for start in range(1, 1 + RESAMPLES, size):
-            yield model.fit(self._wins.at(samples=slice(start, start + size)), near=first[0])
+            yield model.fit(self._wins.at(slice(start, start + size)), near=first[0])
 
     def win_rates(self, places: Array) -> tuple[Estimate, ...]:
         """Of some places, marked in seatings by seats: of all together, and then seat by seat."""
@@ -145,13 +145,10 @@ class _Samples:
         own = seated[..., [bot]] * seated.sum(axis=1, keepdims=True)
         both = own + seated * seated[..., [bot]].sum(axis=1, keepdims=True)
         rivals = np.flatnonzero(np.tensordot(self._observed[rows], both, 2))
-
-        def share(wins: Array) -> Array:
-            return np.tensordot(wins, own[..., rivals], 2) / np.tensordot(
-                wins, both[..., rivals], 2
-            )
-
-        shares = self.bootstrap.rates(share(self._observed[rows]), share(self._wins.at(rows)))
+        own, both = own[..., rivals], both[..., rivals]
+        observed = np.divide(*(np.tensordot(self._observed[rows], part, 2) for part in (own, both)))
+        samples = self._wins.sums(rows, own) / self._wins.sums(rows, both)
+        shares = self.bootstrap.rates(observed, samples)
         return dict(zip(rivals.tolist(), shares, strict=True))
 
     def mean_score(self, bot: int) -> Estimate | None:

@@ -10,11 +10,13 @@ from typing import Any
 
 import cardtable
 from cardtable.core.files import atomic_write
+from cardtable.core.text import printable, shown
 from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.storage.journal import Journal, open_journal
 
 FORMAT = "cardtable-tournament"
 FORMAT_VERSION = 1
+_MOST_BYTES = 16 * 2**20  # of settings; a hundred bots and a large deck take under one
 
 SETTINGS = "settings.json"
 JOURNAL = "journal.sqlite"
@@ -43,14 +45,16 @@ def check_folder(folder: Path, plan: Plan) -> None:
 def claim_folder(folder: Path, plan: Plan) -> Iterator[Journal]:
     """Begins a run in a folder, or goes on with it."""
     folder.mkdir(parents=True, exist_ok=True)
-    with open_journal(folder / JOURNAL, plan.id, to_write=True) as journal:
+    with open_journal(folder / JOURNAL, plan, to_write=True) as journal:
         check_folder(folder, plan)  # with the lock held, since another run may just have begun
         for name in (SETTINGS, *OUTPUTS):
             for left_by_a_kill in folder.glob(f".{name}.*.partial"):
                 left_by_a_kill.unlink()
         if not (folder / SETTINGS).exists():
             header = {"format": FORMAT, "format_version": FORMAT_VERSION}
-            fields = {**header, **plan.to_fields(), "versions": versions()}
+            fields: dict[str, Any] = {**header, **plan.to_fields(), "versions": versions()}
+            for bot, entrant in zip(fields["bots"], plan.entrants, strict=True):
+                bot["given"] = entrant.given
             lines = (f'  "{name}": {json.dumps(value)}' for name, value in fields.items())
             atomic_write(folder / SETTINGS, "{\n" + ",\n".join(lines) + "\n}\n")
         yield journal
@@ -59,7 +63,8 @@ def claim_folder(folder: Path, plan: Plan) -> Iterator[Journal]:
 def read_plan(folder: Path) -> Plan:
     path = folder / SETTINGS
     try:
-        return _parse(path.read_bytes())
+        with path.open("rb") as file:
+            return _parse(file.read(_MOST_BYTES + 1))
     except KeyError as error:
         raise ValueError(f"{path}: it lacks {error}") from None
     except (TypeError, ValueError) as error:
@@ -72,6 +77,8 @@ def versions() -> dict[str, str]:
 
 
 def _parse(content: bytes) -> Plan:
+    if len(content) > _MOST_BYTES:
+        raise ValueError(f"it is over {_MOST_BYTES >> 20} MiB, too large to be a run's settings")
     try:
         fields = json.loads(content)
     except (ValueError, RecursionError) as error:
@@ -80,7 +87,7 @@ def _parse(content: bytes) -> Plan:
         raise ValueError(f'it is not the settings of a tournament: it lacks "format": "{FORMAT}"')
     if fields["format_version"] != FORMAT_VERSION:
         raise ValueError(
-            f"its format has version {fields['format_version']!r:.20}, "
+            f"its format has version {shown(fields['format_version'])}, "
             f"and this cardtable reads version {FORMAT_VERSION}"
         )
     return Plan.from_fields(fields)
@@ -96,8 +103,13 @@ def _difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
         if name == "bots":
             names = [bot["name"] for bot in was]
             if names != [bot["name"] for bot in new[name]]:
-                return f"its bots are {', '.join(names)}"
-            changed = next(bot for bot in was if bot not in new[name])
-            return f"the bot {changed['name']} has changed"
-        return f"its {name} is {was!s:.60}, not {new[name]!s:.60}"
+                return f"its bots are {_short(', '.join(names))}"
+            changed = next(bot for bot, now in zip(was, new[name], strict=True) if bot != now)
+            return f"the bot {_short(changed['name'])} has changed"
+        return f"its {name} is {_short(was)}, not {_short(new[name])}"
     return None
+
+
+def _short(value: object, most: int = 120) -> str:
+    text = printable(str(value))
+    return text if len(text) <= most else f"{text[: most - 3]}..."

@@ -5,6 +5,7 @@ import gc
 import os
 import random
 import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -154,3 +155,23 @@ class CannotBeMade:
 
     def act(self, seat):
         return first(seat)
+
+
+def starts_children(seat):
+    """A program, and a copy of itself, neither of which would end for a long time."""
+    notes = Path(os.environ["BOT_NOTES"])
+    if not notes.exists():
+        program = subprocess.Popen(["sleep", "600"]).pid
+        if not (copy := os.fork()):
+            time.sleep(600)
+            os._exit(0)
+        notes.write_text(f"{os.getpid()} {program} {copy}")
+    return first(seat)
+
+
+def imports_torch_late(seat):
+    draw = random.getrandbits(16)
+    import torch
+
+    draw += random.getrandbits(16) + int(torch.randint(2**16, ()))
+    return seat.legal_actions[draw % len(seat.legal_actions)]

@@ -1,6 +1,9 @@
 """Small tournaments for the tests."""
 
 import csv
+import time
+
+import psutil
 
 import kabooenv
 from experiments.tournament import Settings, tournament
@@ -23,3 +26,17 @@ def rows(path):
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -1,5 +1,4 @@
 import contextlib
-import hashlib
 import json
 import shutil
 import sqlite3
@@ -11,7 +10,6 @@ import pytest
 
 import kabooenv
 import kungfoodenv
-from agents.network import weights
 from experiments.cli import main
 from experiments.tournament import Settings, game_record
 from experiments.tournament.playing import dispatch
@@ -26,16 +24,6 @@ VERSION_1 = Path(__file__).with_name("version_1")
 def played(request, tmp_path_factory):
     rules = request.param.Rules(num_players=3, max_turns=30)
     return run(tmp_path_factory.mktemp("played"), ["random", "random"], rules, deals=20, seed=7)
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    return run(tmp_path_factory.mktemp("finished")).folder
-
-
-@pytest.fixture
-def folder(finished, tmp_path):
-    return Path(shutil.copytree(finished, tmp_path / "run"))
 
 
 def test_each_deal_is_played_by_each_bot_from_each_seat(played):
@@ -93,24 +81,6 @@ def test_the_size_of_chunks_changes_nothing(played, tmp_path, monkeypatch):
         assert (tmp_path / name).read_bytes() == (played.folder / name).read_bytes()
 
 
-def test_weights_play_under_any_name_and_other_weights_are_another_run(tmp_path):
-    def save(bias):
-        layers = weights.blank_layers(SHORT)
-        layers.view(np.float32)[:] = bias
-        weights.save(path, SHORT, weights.Network(layers, SHORT.options(), "", 0, 0))
-
-    path, folder = tmp_path / "my:network", tmp_path / "run"
-    save(0.0)
-    (network, _) = run(folder, [path, "heuristic"]).plan.entrants
-    assert network.sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
-    assert game_record(folder, 0).players == (str(path), "heuristic-v0")
-
-    save(0.5)
-    for read in (lambda: run(folder, [path, "heuristic"]), lambda: game_record(folder, 0)):
-        with pytest.raises(ValueError, match="my:network has changed"):
-            read()
-
-
 def test_deals_are_shared_with_no_other_seed_and_no_batch():
     plans = [make_plan(Settings(SHORT, ["random"] * 2, seed=seed)) for seed in (0, 1)]
     seeds = [plan.deal_seed(np.arange(0, 2000, 2)).tolist() for plan in plans]
@@ -143,41 +113,6 @@ def test_results_of_unknown_origin_are_not_overwritten(folder, lost):
     with pytest.raises(ValueError, match=f"holds games.csv but no {lost}"):
         run(folder)
     assert contents(folder) == before
-
-
-@pytest.mark.parametrize(
-    ("name", "cause"), [("settings.json", "cut short"), ("journal.sqlite", "malformed")]
-)
-def test_a_file_that_is_cut_short_is_refused_by_name(folder, name, cause):
-    whole = (folder / name).read_bytes()
-    (folder / name).write_bytes(whole[: len(whole) // 2])
-    for read in (run, lambda folder: game_record(folder, 0)):
-        with pytest.raises(ValueError, match=f"{name}: .*{cause}"):
-            read(folder)
-
-
-def test_a_damaged_chunk_is_refused(folder):
-    with sqlite3.connect(folder / "journal.sqlite") as database:
-        database.execute("UPDATE chunks SET arrays = substr(arrays, 1, 200)")
-    with pytest.raises(ValueError, match=r"journal\.sqlite: deal 0 is damaged"):
-        run(folder)
-
-
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        ({"format_version": 2}, "its format has version 2"),
-        ({"game_version": 9}, "it is for kaboo-v9"),
-        ({"format": None}, "not the settings of a tournament"),
-        ({"deals": "many"}, "deals must be a whole number"),
-        ({"seed": "1"}, "holds the games of a run with other settings"),
-    ],
-)
-def test_settings_that_were_changed_are_refused(folder, change, cause):
-    path = folder / "settings.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | change))
-    with pytest.raises(ValueError, match=cause):
-        game_record(folder, 0)
 
 
 def test_a_folder_is_used_by_one_tournament_at_a_time(folder):

@@ -7,13 +7,13 @@ import pytest
 
 from cardtable.core.state_array import StateArray
 from experiments.tournament import Settings, game_record
-from experiments.tournament.playing.faults import Cause
+from experiments.tournament.hosting.faults import Cause
 from experiments.tournament.playing.referee import Referee
 from experiments.tournament.run import make_plan
 from experiments.tournament.scheduling.entrant import Entrant, Kind
 from experiments.tournament.scheduling.lineups import choose_lineups
 from experiments.tournament.scheduling.plan import Plan
-from tests.experiments.tournament.runs import SHORT, rows, run, user
+from tests.experiments.tournament.runs import SHORT, has_ended, rows, run, user, wait_until
 
 RANDOM = Entrant("random", Kind.BUILT_IN, "random")
 
@@ -23,12 +23,6 @@ def referee(bot, rules=SHORT, move_seconds=60.0):
     entrants = Entrant(bot, Kind.USER, user(bot)), RANDOM
     plan = Plan(rules, entrants, choose_lineups(2, rules.num_players), 100, 0, move_seconds)
     return contextlib.closing(Referee(plan))
-
-
-@pytest.fixture
-def notes(tmp_path, monkeypatch):
-    monkeypatch.setenv("BOT_NOTES", str(tmp_path / "notes"))
-    return tmp_path / "notes"
 
 
 @pytest.fixture
@@ -124,6 +118,26 @@ def test_global_generators_repeat_in_any_process_and_order():
         whole, last = one.play(range(4)).actions, another.play(range(3, 4)).actions
     assert last == {game: whole[game] for game in (6, 7)}
     assert len({tuple(actions) for actions in whole.values()}) == 8
+
+
+def test_torch_is_seeded_even_if_it_is_imported_in_a_game():
+    with referee("imports_torch_late", move_seconds=0.5) as playing:
+        while_importing, afterwards = (playing.play(range(2)) for _ in range(2))
+    assert not while_importing.cause.any()
+    assert while_importing.actions == afterwards.actions
+    assert while_importing.played_by is not None
+
+
+@pytest.mark.parametrize("is_killed", [False, True], ids=["closed", "kill -9"])
+def test_what_a_bot_starts_ends_with_it(notes, is_killed):
+    with referee("starts_children") as playing:
+        playing.play(range(1))
+        bot, *children = (psutil.Process(int(pid)) for pid in notes.read_text().split())
+        assert not any(map(has_ended, children))
+        if is_killed:
+            bot.kill()
+            wait_until(lambda: all(map(has_ended, children)))
+    wait_until(lambda: all(map(has_ended, children)))
 
 
 def test_games_of_a_bot_that_never_repeats_have_records_even_if_forfeited(tmp_path):

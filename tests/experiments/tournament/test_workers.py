@@ -6,7 +6,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,9 +16,11 @@ import pytest
 from experiments.tournament import Settings
 from experiments.tournament.playing import cluster
 from experiments.tournament.playing.dispatch import play_deals
+from experiments.tournament.playing.installed import installed_code
 from experiments.tournament.playing.pools import WorkerPool
+from experiments.tournament.playing.worker import play_chunk
 from experiments.tournament.run import make_plan
-from tests.experiments.tournament.runs import SHORT, run, user
+from tests.experiments.tournament.runs import SHORT, has_ended, run, user, wait_until
 
 BOTS, DEALS = [user("slow_dice"), "random", "random"], 60
 ROOT = Path(__file__).parents[3]
@@ -62,23 +63,9 @@ def command(folder):
                 process.kill()
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def wait_for_games(folder):
     journal, pages_when_empty = folder / "journal.sqlite", 2
     wait_until(lambda: journal.exists() and journal.stat().st_size > 4096 * pages_when_empty)
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_worker_that_dies_costs_no_games(tmp_path, on_one_worker):
@@ -153,3 +140,20 @@ def test_workers_that_always_die_end_the_run():
 
     with pytest.raises(ChildProcessError, match="workers died 5 times on the same deals"):
         list(play_deals(make_plan(Settings(SHORT, ["random"] * 2)), [range(9)], Doomed()))
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "kabooenv/engine/rules.py",
+        "cardtable/core/rng.py",
+        "agents/random_bot.py",
+        "experiments/tournament/playing/referee.py",
+    ],
+)
+def test_a_worker_whose_code_differs_plays_nothing(file):
+    code = installed_code(SHORT)
+    assert file in code
+    assert any(name.endswith(".safetensors") for name in code)
+    with pytest.raises(ValueError, match=f"not that of this process: they differ in {file}\\."):
+        play_chunk(make_plan(Settings(SHORT, ["random"] * 2)), range(1), code | {file: "other"})

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from numba.core import event
+from cardtable.compiler import when_compiling
 
 GRACE_SECONDS = 1.0
 _HAS_ALARM = hasattr(signal, "setitimer")  # Windows has only the watchdog
@@ -18,7 +18,7 @@ class Overrun(BaseException):
     """Not an `Exception`, which the bot might catch."""
 
 
-class Clock(event.Listener):
+class Clock:
     """Interrupts a call that takes too long, and stands still while Numba compiles.
 
     An alarm raises `Overrun` in Python code. If the call goes on regardless, as C code does,
@@ -31,8 +31,8 @@ class Clock(event.Listener):
         self._last_words = last_words
         self._limit: float | None = None
         self._since: float | None = None
-        self._compilers = 0
-        event.register("numba:compiler_lock", self)
+        self._stops = 0
+        when_compiling(self._stop, self._restart)
         if _HAS_ALARM:
             signal.signal(signal.SIGALRM, self._ring)
 
@@ -48,15 +48,26 @@ class Clock(event.Listener):
         if self.seconds > limit:
             raise Overrun(f"it took {self.seconds:.3g} s, and the limit is {limit:g} s")
 
-    def on_start(self, event: Any) -> None:
+    @contextlib.contextmanager
+    def stopped(self) -> Iterator[None]:
+        self._stop()
+        try:
+            yield
+        finally:
+            self._restart()
+
+    def is_ticking(self) -> bool:
+        return self._since is not None
+
+    def _stop(self) -> None:
         if threading.current_thread() is threading.main_thread():
-            self._compilers += 1
+            self._stops += 1
             self._pause()
 
-    def on_end(self, event: Any) -> None:
+    def _restart(self) -> None:
         if threading.current_thread() is threading.main_thread():
-            self._compilers -= 1
-            if not self._compilers:
+            self._stops -= 1
+            if not self._stops:
                 self._resume()
 
     def _resume(self) -> None:

@@ -6,12 +6,11 @@ It reads pickled calls of `Host` methods from standard input, and writes a reply
 import faulthandler
 import os
 import pickle
-import random
 import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,21 +19,34 @@ from cardtable.core.actions import check_action, refusal
 from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
 from cardtable.envs.seat import Seat
-from experiments.tournament.playing.clock import Clock, Overrun
-from experiments.tournament.playing.faults import Cause, ForfeitError
+from experiments.tournament.hosting.children import take_children_along
+from experiments.tournament.hosting.clock import Clock, Overrun
+from experiments.tournament.hosting.faults import Cause, ForfeitError
+from experiments.tournament.hosting.file_watch import FileWatch
+from experiments.tournament.hosting.fingerprint import Fingerprint
+from experiments.tournament.hosting.libraries import PACKAGE_FOLDERS
+from experiments.tournament.hosting.seeding import Generators
 from experiments.tournament.scheduling.entrant import Entrant
 
 IMPORT_SECONDS = 300.0
 
 
+class Loaded(NamedTuple):
+    folder: str | None  # in which its source was found
+    files: dict[str, bytes]  # that source
+    data: str | None  # a digest of the other files that it read
+
+
 class Host:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
+        self._files = FileWatch(clock.is_ticking)
+        self._generators = Generators(importing=clock.stopped)
         self._actors: dict[int, Actor] = {}
+        self._lacked_something = False
 
-    def load(self, entrant: Entrant, rules: Rules) -> tuple[str | None, dict[str, bytes]]:
-        """Imports the bot. Returns the folder and the contents of its source files."""
-        _seed_generators(0)
+    def load(self, entrant: Entrant, rules: Rules) -> Loaded:
+        self._generators.seed(0)
         known = set(sys.modules)
         try:
             with self._clock.running(IMPORT_SECONDS):
@@ -42,10 +54,19 @@ class Host:
         except ValueError:
             raise
         except BaseException as error:
-            raise ValueError(f"bot {entrant.name!r} could not be loaded: {error!r}") from None
-        self._bot = UserBot(entrant.name, rules, 0, bot)
+            raise ValueError(f"bot {entrant.name!r} could not be loaded: {error!r:.500}") from None
+        self._source, self._bot = bot, UserBot(entrant.name, rules, 0, bot)
         module = getattr(bot, "__module__", "") if entrant.pickled else entrant.spec.split(":")[0]
-        return _sources(module, set(sys.modules) - known)
+        self._package = "" if entrant.pickled else module.partition(".")[0]
+        return Loaded(*_sources(module, set(sys.modules) - known), self._files.take_data())
+
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint(self._source, self._package)
+
+    def looked_outside(self) -> bool:
+        """Whether the latest call depended on a file or a library, which no fingerprint shows."""
+        lacked, self._lacked_something = self._lacked_something, False
+        return bool(self._files.take()) or lacked
 
     def act(
         self, world: bytes, index: int, new_seed: int | None, limit: float
@@ -54,7 +75,7 @@ class Host:
         rules = self._bot.rules
         if new_seed is not None:
             self._actors.clear()
-            _seed_generators(new_seed)
+            self._generators.seed(new_seed)
         if index not in self._actors:
             self._actors[index] = self._call(limit, self._bot.new_actor)
         seat = Seat(
@@ -75,6 +96,7 @@ class Host:
             with self._clock.running(limit):
                 return function(*arguments)
         except BaseException as error:
+            self._lacked_something = isinstance(error, OSError | ImportError)
             cause = Cause.TIMEOUT if isinstance(error, Overrun) else Cause.ERROR
             raise ForfeitError(cause, _traceback(error)) from None
 
@@ -86,6 +108,7 @@ def serve() -> None:
     os.dup2(2, 1)
     if hasattr(os, "register_at_fork"):  # the pipe must close when this process ends
         os.register_at_fork(after_in_child=replies.close)
+    _guard = take_children_along()
     faulthandler.enable(replies)
     host = Host(Clock(replies))
     try:
@@ -97,17 +120,10 @@ def serve() -> None:
                 reply = forfeit
             except ValueError as error:
                 reply = ValueError(str(error))  # a subclass may be the bot's own
-            replies.write(pickle.dumps(reply))
+            replies.write(pickle.dumps((reply, host.looked_outside())))
             replies.flush()
-    except (EOFError, BrokenPipeError):
+    except (EOFError, OSError):  # a broken pipe is EINVAL on Windows
         os._exit(0)  # without waiting for threads that the bot has left
-
-
-def _seed_generators(seed: int) -> None:
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-    if "torch" in sys.modules:
-        sys.modules["torch"].default_generator.manual_seed(seed)
 
 
 def _sources(module: str, imported: set[str]) -> tuple[str | None, dict[str, bytes]]:
@@ -117,7 +133,7 @@ def _sources(module: str, imported: set[str]) -> tuple[str | None, dict[str, byt
         return None, {}
     folder = folders[module]
     own = [name for name in folders if folders[name] == folder]
-    if folder.name in ("site-packages", "dist-packages"):  # its neighbours there are libraries
+    if folder.name in PACKAGE_FOLDERS:  # its neighbours there are libraries
         own = [name for name in own if name.partition(".")[0] == module.partition(".")[0]]
     paths = (Path(str(sys.modules[name].__file__)) for name in own)
     return str(folder), {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}

@@ -12,12 +12,15 @@ from typing import Any, Self
 
 from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
-from experiments.tournament.playing.faults import Cause, ForfeitError, LostWorkerError
+from experiments.tournament.hosting.bot_host import Loaded
+from experiments.tournament.hosting.children import OWN_GROUP, kill_group
+from experiments.tournament.hosting.faults import Cause, ForfeitError, LostWorkerError
+from experiments.tournament.hosting.fingerprint import Fingerprint
 from experiments.tournament.scheduling.entrant import Entrant, digest
 
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "
-    "from experiments.tournament.playing.bot_host import serve; serve()"
+    "from experiments.tournament.hosting.bot_host import serve; serve()"
 )
 _KILLED = (-9, -15)  # SIGKILL and SIGTERM, as a return code
 _NOT_THE_BOTS = re.compile(
@@ -29,6 +32,7 @@ class BotProcess:
     """The referee's end of `bot_host`. The process starts when needed, and again after a crash."""
 
     def __init__(self, entrant: Entrant, rules: Rules) -> None:
+        self.looked_outside = False  # as it played, at something that no fingerprint shows
         self._entrant, self._rules = entrant, rules
         self._process: subprocess.Popen[bytes] | None = None
         self._cleanup = contextlib.ExitStack()
@@ -39,28 +43,36 @@ class BotProcess:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def start(self) -> tuple[str | None, dict[str, bytes]]:
-        """Imports the bot. Returns the folder and the contents of its source files."""
+    def start(self) -> Loaded:
+        """Imports the bot, which must be the one that was entered."""
         entrant = self._entrant
         self._process = subprocess.Popen(
             [sys.executable, "-u", "-c", _SERVE, *self._import_path()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONHASHSEED": "0"},  # sets iterate alike on every worker
-            start_new_session=True,  # Ctrl-C must not look like the bot's own exception
+            **OWN_GROUP,
         )
         try:
-            folder, files = self._call("load", entrant, self._rules)
+            loaded: Loaded = self._call("load", entrant, self._rules)
         except ForfeitError as crash:
             raise ValueError(
                 f"bot {entrant.name!r} could not be loaded: {crash.traceback}"
             ) from None
-        if entrant.files and digest(files) != entrant.sha256:
+        if entrant.files and digest(loaded.files) != digest(entrant.files):
             raise ValueError(
-                f"the source of bot {entrant.name!r} in {folder} is not the one that this "
+                f"the source of bot {entrant.name!r} in {loaded.folder} is not the one that this "
                 "tournament began with; put that back, and the same command goes on"
             )
-        return folder, files
+        if entrant.fingerprint and loaded.data != entrant.data:
+            raise ValueError(
+                f"bot {entrant.name!r} reads files that are not those that this tournament began "
+                "with; put those back, on every machine, and the same command goes on"
+            )
+        return loaded
+
+    def fingerprint(self) -> Fingerprint:
+        return self._call("fingerprint")
 
     def act(self, game: StateArray, new_seed: int | None, limit: float) -> tuple[int, float]:
         """A legal action and the seconds that it took, or a `ForfeitError`."""
@@ -73,8 +85,8 @@ class BotProcess:
     def close(self) -> None:
         process, self._process = self._process, None
         if process is not None:
-            with contextlib.suppress(BrokenPipeError), process:
-                process.kill()
+            with contextlib.suppress(OSError), process:
+                kill_group(process)
         self._cleanup.close()
 
     def _import_path(self) -> list[str]:
@@ -84,21 +96,24 @@ class BotProcess:
             return path
         if all(Path(entrant.folder, name).exists() for name in entrant.files):
             return [*path, entrant.folder]
-        folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="cardtable-bot-"))
+        folder = self._cleanup.enter_context(
+            tempfile.TemporaryDirectory(prefix="cardtable-bot-", ignore_cleanup_errors=True)
+        )
         entrant.unpack(Path(folder))
         return [*path, folder]
 
     def _call(self, *call: Any) -> Any:
         process: Any = self._process
         calls, replies = process.stdin, process.stdout
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):  # it has died, and its last words say how
             calls.write(pickle.dumps(call))
             calls.flush()
         if replies.peek(1)[:1] != pickle.PROTO:
             last_words, code = replies.read().decode(errors="replace"), process.wait()
             self.close()
             raise self._death(code, last_words)
-        reply = pickle.load(replies)
+        reply, looked_outside = pickle.load(replies)
+        self.looked_outside |= looked_outside
         if isinstance(reply, Exception):
             raise reply
         return reply

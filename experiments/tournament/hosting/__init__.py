@@ -1,0 +1,1 @@
+"""Entering bots, telling one from another, and keeping users' bots in processes of their own."""
