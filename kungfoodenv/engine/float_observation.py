@@ -101,10 +101,16 @@ def observe_piles(state: State, setup: Setup, seat: int, rows: Array, out: Array
     width, unseen = rows.shape[1], scratch(MAX_KINDS, np.int8)
     for kind in range(MAX_KINDS):
         unseen[kind] = setup.count[kind] - state.discarded[kind]
-    for zone, first in ((seat + 0, at), (TABLE + 0, at + width)):
-        for kind in cards_in(state, zone):
-            add_row(out[first:], rows[kind], 1.0)
-            unseen[kind] -= 1
+    held = scratch(MAX_KINDS, np.int8)
+    for kind in cards_in(state, seat):
+        held[kind] += 1
+    for kind in range(setup.kinds):  # by kind, or the order of the hand would show in the rounding
+        if held[kind]:
+            add_row(out[at:], rows[kind], float(held[kind]))
+            unseen[kind] -= held[kind]
+    for kind in cards_in(state, TABLE):
+        add_row(out[at + width :], rows[kind], 1.0)
+        unseen[kind] -= 1
     if size_of(state, TABLE) > 0:
         add_row(out[at + 2 * width :], rows[last_played(state)], 4.0)
     hidden = 0
