@@ -1,6 +1,7 @@
 """All that the author of a game imports. docs/adding-a-game.md is the guide."""
 
 from cardtable.compiler import Array, accessor, compiled, inlined, scratch
+from cardtable.core.encoding import Encoding
 from cardtable.core.engine import Engine
 from cardtable.core.fields import Bool, Int8, Int16, Int32, UInt8, UInt16, UInt64, dtype_of
 from cardtable.core.game import Rules as BaseRules
@@ -40,6 +41,7 @@ __all__ = [
     "BySeat",
     "CardEnv",
     "Choice",
+    "Encoding",
     "Engine",
     "Game",
     "Int8",

@@ -18,6 +18,7 @@ from pettingzoo.test import api_test, seed_test
 from cardtable import records
 from cardtable.compiler import Array
 from cardtable.core.game import GameSpec, Rules
+from cardtable.core.observer import Observer
 from cardtable.core.options import IntRange, OneOf
 from cardtable.core.registry import find
 from cardtable.core.rng import check_seed
@@ -56,7 +57,7 @@ def check_game(
     for changes in [{}, *_variations(game.rules(**options), fixed=set(options))]:
         trial = _Trial(game, options | changes, rng, max_steps)
         for _ in range(max(1, games // 4) if changes else games):
-            trial.run(_ends, _observations, _sampled_worlds, _twins, _copies)
+            trial.run(_ends, _observations, _settings, _sampled_worlds, _twins, _copies)
         trial.run(_batch, _deals)
         if not changes:
             trial.run(_ends, _record, _rendering, _pettingzoo)
@@ -89,6 +90,7 @@ class _Trial:
         self.game, self.options, self.rng, self.max_steps = game, options, rng, max_steps
         self.rules = game.rules(**options)
         self.seats = range(self.rules.num_players)
+        self.learner = Observer(self.rules, observation="float", actions="sensible")
         self.seed, self.actions = 0, list[int]()
         self.step: int | None = None  # the actions played, while a check is within that game
 
@@ -116,6 +118,14 @@ class _Trial:
         env: CardEnv = self.game.env(**self.options, **settings)
         env.reset(seed=self.seed)
         return env
+
+    def shown_to(self, seat: int, states: StateArray) -> dict[str, Any]:
+        arrays, learners = states.observe(seat), self.learner.observe(states, seat)
+        arrays["float observation"] = learners["observation"]
+        arrays["float observation_mask"] = learners["observation_mask"]
+        arrays["sensible actions"] = learners["action_mask"]
+        given: dict[str, Any] = {name: array.tobytes() for name, array in arrays.items()}
+        return given | {"view": states.view(seat), "player who is asked": states.asked[0]}
 
     def positions(self, env: CardEnv, some: int = _POSITIONS) -> Iterator[CardEnv]:
         """Plays the game again in `env`, and stops at its start, its end and a few steps."""
@@ -196,6 +206,22 @@ def _observations(trial: _Trial) -> None:
             )
 
 
+def _settings(trial: _Trial) -> None:
+    """Floats, sensible actions and any other encoding stay within bounds, and change no game."""
+    observation, memory = trial.rng.choice([("float", "perfect"), *trial.game.encodings])
+    env = trial.env(observation=observation, memory=memory, actions="sensible")
+    for _ in trial.positions(env, 8 * _POSITIONS):
+        for agent in env.possible_agents:
+            _within_bounds(env.layout, env.observe(agent)["observation"])
+        _within_bounds(env.layout, env.state())
+        sensible = env.observe(env.agent_selection)["action_mask"]
+        _require(env.outcome or sensible.any(), "prune leaves no action")
+        _require((sensible <= env.states.action_masks()[0]).all(), "prune adds an illegal action")
+    for name, section in trial.learner.layout.items():
+        is_small = max(-section.low, section.high) <= 1
+        _require(is_small, f"floats go from -1 to 1, and the section {name} admits more")
+
+
 def _within_bounds(layout: Any, observation: Array) -> None:
     for name, section in layout.items():
         values = section.read(observation)
@@ -215,7 +241,7 @@ def _sampled_worlds(trial: _Trial) -> None:
     for env in trial.positions(trial.env()):
         for seat in trial.seats:
             world = _redealt(env.states, seat, trial.rng.getrandbits(64))
-            differs = _difference(_shown_to(seat, env.states), _shown_to(seat, world))
+            differs = _difference(trial.shown_to(seat, env.states), trial.shown_to(seat, world))
             _require(
                 not differs,
                 f"redeal changes the {differs} of seat {seat}: either that shows a hidden card, "
@@ -238,7 +264,7 @@ def _twins(trial: _Trial) -> None:
         seeds = trial.seed, trial.seed + rng.randrange(2)  # later chance is a secret too
         game, twin = map(StateArray.dealt, (rules, rules), seeds, (deck, swapped))
         played: list[int] = []
-        while not _difference(_shown_to(seat, game), _shown_to(seat, twin)):
+        while not _difference(trial.shown_to(seat, game), trial.shown_to(seat, twin)):
             where = f"seeds {seeds}, decks {shown(deck)} and {shown(swapped)}, actions {played}"
             fields = _fields(_redealt(game, seat, 1), _redealt(twin, seat, 1))
             _require(
@@ -259,13 +285,9 @@ def _twins(trial: _Trial) -> None:
                 break
 
 
-def _shown_to(seat: int, states: StateArray) -> dict[str, Any]:
-    arrays = {name: array.tobytes() for name, array in states.observe(seat).items()}
-    return {**arrays, "view": states.view(seat), "player who is asked": states.asked[0]}
-
-
 def _difference(ours: dict[str, Any], theirs: dict[str, Any]) -> str:
-    return " and ".join(name for name in ours if ours[name] != theirs[name])
+    """The first thing that differs, if any does."""
+    return next((name for name in ours if ours[name] != theirs[name]), "")
 
 
 def _redealt(states: StateArray, seat: int, seed: int) -> StateArray:

@@ -13,6 +13,11 @@ from pathlib import Path
 from cardtable.testing import check_game
 from tests.examples.installing import KUHN, on_the_path
 
+
+def with_prune(body):
+    return "ANTE = 1\n", f"ANTE = 1\ndef prune(state, setup, mask, remembers):\n    {body}\n"
+
+
 # What is said of a fault: the text that it replaces, and its own.
 FAULTS = {
     "it asks seat 2": ("seat = left_of(setup, state.asked, 1)", "seat = state.asked + 1"),
@@ -44,6 +49,9 @@ FAULTS = {
         "mask[Action.PASS] = mask[Action.BET] = 1",
         "mask[Action.PASS], mask[Action.BET] = 1, state.cards[setup.players] > 0",
     ),
+    "prune leaves no action": with_prune("mask[:] = 0"),
+    "prune adds an illegal action": with_prune("mask[0] = 2"),
+    "redeal changes the sensible actions of seat": with_prune("mask[0] = state.cards[0] > 0"),
     "sampled worlds differ in state.cards": ("state.cards[holder] = unseen[count]", "pass"),
     "sampled worlds differ in state.rng": ("seed)\n    seen", "seed ^ state.rng)\n    seen"),
     "one world for every seed": ("    shuffle(state, unseen[:count])\n", ""),

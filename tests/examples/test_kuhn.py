@@ -101,6 +101,23 @@ def test_equilibrium_play_costs_the_first_player_an_eighteenth_of_a_chip(kuhn):
     assert max(replies(0)) == Fraction(-1, 18) == min(replies(1))
 
 
+def test_the_equilibrium_as_a_policy_loses_that_much_on_a_batch(kuhn):
+    batch = kuhn.make_batch(20_000, seed=0)
+    bot, earned = agents.load("kuhnenv.bots:equilibrium", batch.rules), np.full(len(batch), np.nan)
+    while np.isnan(earned).any():
+        batch.step(bot.act_batch(batch))
+        first_end = batch.done & np.isnan(earned)
+        earned[first_end] = batch.rewards[first_end, 0]
+    assert earned.mean() == pytest.approx(-1 / 18, abs=3 * earned.std() / len(batch) ** 0.5)
+
+
+def test_floats_are_its_raw_entries_scaled_and_every_legal_action_is_sensible(kuhn):
+    seen = hand(kuhn, "KJQ", BET, observation="float", actions="sensible").observe("player_1")
+    assert seen["observation"].dtype == np.float32
+    assert seen["observation"].tolist() == [1, 0, 0, 0, 0, 0, 0, 1, 0, 1]
+    assert seen["action_mask"].tolist() == [1, 1]
+
+
 def test_pettingzoo_and_gymnasium_make_it(kuhn):
     assert type(pettingzoo.make("aec", "cardtable/kuhn-v0", num_players=3)) is kuhn.env
     check_env(gymnasium.make("cardtable/KuhnPoker-v0").unwrapped, skip_render_check=True)

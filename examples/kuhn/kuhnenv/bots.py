@@ -1,8 +1,13 @@
-"""Bots for Kuhn poker, which any command takes as `kuhnenv.bots:honest`."""
+"""Bots for Kuhn poker, which any command takes as `kuhnenv.bots:honest` and so on."""
 
 from fractions import Fraction
 
+import numpy as np
+
+import agents
+from cardtable.authoring import Array
 from cardtable.envs.seat import Seat
+from kuhnenv import Rules
 from kuhnenv.engine import Action
 
 # One of the equilibria for two players and a bet of one chip: the chance of betting with a jack,
@@ -19,3 +24,16 @@ EQUILIBRIUM = {
 def honest(seat: Seat) -> int:
     """Bets with the best card, and with no other."""
     return Action.BET if seat.view.cards[0] == "K" else Action.PASS
+
+
+def _equilibrium(observations: Array, masks: Array) -> Array:
+    if observations.shape[1] != Rules().layout.size:
+        raise ValueError("this equilibrium is for two players")
+    cards, bettors, position = (section.read(observations) for section in Rules().layout.values())
+    questions = zip(position.argmax(axis=1), bettors[:, 1] == 1, strict=True)
+    by_card = np.array([EQUILIBRIUM[question] for question in questions], float)
+    bets = (by_card * cards[:, 0]).sum(axis=1)
+    return np.stack([1 - bets, bets], axis=1)
+
+
+equilibrium = agents.Policy(_equilibrium, name="equilibrium")
