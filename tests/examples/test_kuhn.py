@@ -148,7 +148,7 @@ def test_a_bot_that_it_lacks_is_refused_with_those_that_it_has(kuhn):
 def test_a_person_plays_it_and_the_record_replays(tmp_path, monkeypatch, capsys):
     record = str(tmp_path / "hand.json")
     monkeypatch.setattr("sys.stdin", io.StringIO("hint\nbet\n"))
-    assert main(["play", "kuhn", "--bots", "random", "--seed", "3", "--out", record]) == 0
+    assert main(["play", "kuhn", "--seed", "3", "--out", record]) == 0
     said = capsys.readouterr().out
     assert "Each player puts a chip in the pot" in said
     assert "(or rules, quit)" in said
