@@ -20,7 +20,8 @@ from experiments.cli._options import WithLists, example, plays_a_game, seed_opti
     multiple=True,
     required=True,
     metavar="A B ...",
-    help="Two or more: built-in names, weights files, or my_module:MyBot.",
+    help="Two or more: built-in names, weights or .onnx files, my_module:MyBot or "
+    "my_module:policy.",
 )
 @click.option("--deals", default=1000, metavar="N", help="Each is played in every seating.")
 @click.option("--out", metavar="DIR", help="For the results.  [default: a folder in runs/]")

@@ -71,7 +71,7 @@ def _play_again(plan: Plan, game: int) -> list[int]:
 
 
 def _with_weights(entrant: Entrant, plan: Plan) -> Entrant:
-    if entrant.kind is Kind.USER or names_a_module(entrant.spec):  # reading a file never runs code
+    if entrant.kind is Kind.USER or names_a_module(entrant.spec):  # a record runs no user's code
         raise ValueError(f"the journal lacks the actions of {entrant.name}")
     found = enter(entrant.spec, plan.rules)
     if not found.is_known_as(entrant.sha256):

@@ -3,6 +3,8 @@
 It reads pickled calls of `Host` methods from standard input, and writes a reply to each.
 """
 
+import contextlib
+import dataclasses
 import faulthandler
 import os
 import pickle
@@ -14,7 +16,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from agents.policy import Policy
 from agents.user_bot import Actor, UserBot, import_bot
+from cardtable.compiler import Array
 from cardtable.core.actions import check_action, refusal
 from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
@@ -35,6 +39,7 @@ class Loaded(NamedTuple):
     folder: str | None  # in which its source was found
     files: dict[str, bytes]  # that source
     data: str | None  # a digest of the other files that it read
+    policy: Policy | None
 
 
 class Host:
@@ -55,10 +60,14 @@ class Host:
             raise
         except BaseException as error:
             raise ValueError(f"bot {entrant.name!r} could not be loaded: {error!r:.500}") from None
-        self._source, self._bot = bot, UserBot(entrant.name, rules, 0, bot)
+        self._source, policy = bot, None
+        if isinstance(bot, Policy):
+            bot, policy = bot.function, without_function(bot)
+        else:
+            self._bot = UserBot(entrant.name, rules, 0, bot)
         module = getattr(bot, "__module__", "") if entrant.pickled else entrant.spec.split(":")[0]
         self._package = "" if entrant.pickled else module.partition(".")[0]
-        return Loaded(*_sources(module, set(sys.modules) - known), self._files.take_data())
+        return Loaded(*_sources(module, set(sys.modules) - known), self._files.take_data(), policy)
 
     def fingerprint(self) -> Fingerprint:
         return Fingerprint(self._source, self._package)
@@ -91,6 +100,16 @@ class Host:
             raise ForfeitError(Cause.ILLEGAL_ACTION, str(error)) from None
         return action, self._clock.seconds
 
+    def evaluate(
+        self, inputs: tuple[Array, ...], new_seed: int | None, limit: float
+    ) -> tuple[Any, float]:
+        """What a policy returns, as plain arrays, and the seconds it took."""
+        if new_seed is not None:
+            self._generators.seed(new_seed)
+        output = self._call(limit, self._source.function, *inputs)
+        has_state = self._source.state_size and isinstance(output, tuple | list)
+        return tuple(map(_numbers, output)) if has_state else _numbers(output), self._clock.seconds
+
     def _call(self, limit: float, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
             with self._clock.running(limit):
@@ -99,6 +118,11 @@ class Host:
             self._lacked_something = isinstance(error, OSError | ImportError)
             cause = Cause.TIMEOUT if isinstance(error, Overrun) else Cause.ERROR
             raise ForfeitError(cause, _traceback(error)) from None
+
+
+def without_function(policy: Policy) -> Policy:
+    """Its settings, which can be sent back to a process that must run none of its code."""
+    return dataclasses.replace(policy, function=print)
 
 
 def serve() -> None:
@@ -124,6 +148,16 @@ def serve() -> None:
             replies.flush()
     except (EOFError, OSError):  # a broken pipe is EINVAL on Windows
         os._exit(0)  # without waiting for threads that the bot has left
+
+
+def _numbers(output: Any) -> Array:
+    with contextlib.suppress(Exception):
+        array = np.asarray(output.detach().cpu() if hasattr(output, "detach") else output)
+        if array.dtype.kind in "biuf":
+            return array
+    raise ForfeitError(
+        Cause.ILLEGAL_ACTION, f"it must return an array, not {type(output).__name__}"
+    )
 
 
 def _sources(module: str, imported: set[str]) -> tuple[str | None, dict[str, bytes]]:

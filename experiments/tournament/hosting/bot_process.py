@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, Self
 
+from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
 from experiments.tournament.hosting.bot_host import Loaded
@@ -22,6 +23,7 @@ _SERVE = (
     "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "
     "from experiments.tournament.hosting.bot_host import serve; serve()"
 )
+_THREAD_COUNTS = ("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _KILLED = (-9, -15)  # SIGKILL and SIGTERM, as a return code
 _NOT_THE_BOTS = re.compile(
     r'^(.*bot_host\.py.*|  File "<string>", line 1 .*|Extension modules.*)\n', re.M
@@ -50,7 +52,12 @@ class BotProcess:
             [sys.executable, "-u", "-c", _SERVE, *self._import_path()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONHASHSEED": "0"},  # sets iterate alike on every worker
+            env={
+                # Every core has a worker, and sums must not depend on how many cores there are.
+                **dict.fromkeys(_THREAD_COUNTS if entrant.policy else (), "1"),
+                **os.environ,
+                "PYTHONHASHSEED": "0",  # sets iterate alike on every worker
+            },
             **OWN_GROUP,
         )
         try:
@@ -81,6 +88,14 @@ class BotProcess:
         seat, world = int(game.asked[0]), game.copy()
         world.redeal(seat, 0)
         return self._call("act", world.games.tobytes(), seat, new_seed, limit)
+
+    def evaluate(
+        self, inputs: tuple[Array, ...], new_seed: int | None, limit: float
+    ) -> tuple[Any, float]:
+        """What a policy returns and the seconds that it took, or a `ForfeitError`."""
+        if self._process is None:
+            self.start()
+        return self._call("evaluate", inputs, new_seed, limit)
 
     def close(self) -> None:
         process, self._process = self._process, None

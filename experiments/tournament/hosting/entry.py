@@ -19,9 +19,11 @@ import cloudpickle
 import safetensors.numpy
 
 import agents
-from agents.registry import weights_path
+from agents.policy import Policy, PolicyBot
+from agents.registry import split_temperature, weights_path
 from cardtable.core.game import Rules
 from cardtable.core.text import printable, shown
+from experiments.tournament.hosting.bot_host import without_function
 from experiments.tournament.hosting.bot_process import BotProcess
 from experiments.tournament.hosting.faults import ForfeitError
 from experiments.tournament.hosting.fingerprint import Fingerprint
@@ -51,19 +53,27 @@ def enter(bot: Any, rules: Rules) -> Entrant:
     spec = os.fspath(bot)
     if names_a_module(spec):
         return _try_out(Entrant(spec, Kind.USER, spec, given=spec), rules)
-    name = agents.load(spec, rules).name
+    loaded = agents.load(spec, rules)
+    name = loaded.name
+    if isinstance(loaded, PolicyBot):
+        return _enter_onnx(name, loaded.policy)
     weights = weights_path(name, rules)
     if not weights.is_file():
         return Entrant(name, Kind.BUILT_IN, name, given=spec)
     files = {f"weights{_WEIGHTS}": (content := weights.read_bytes())}
-    if weights != Path(name):  # a shipped file never changes, and every worker has it
+    if weights != Path(
+        split_temperature(name)[0]
+    ):  # a shipped file never changes, and every worker has it
         return Entrant(name, Kind.BUILT_IN, name, digest(files), given=spec)
     sha256 = _network_digest(content)
     return Entrant(name, Kind.WEIGHTS, name, sha256, files, given=spec, former_sha256=digest(files))
 
 
 def names_a_module(spec: str) -> bool:
-    return ":" in spec and not spec.endswith(_WEIGHTS) and not os.path.isfile(spec)
+    file, _ = split_temperature(spec)  # whose path may have a colon, as most do on Windows
+    return (
+        ":" in file and not file.lower().endswith((_WEIGHTS, ".onnx")) and not os.path.isfile(file)
+    )
 
 
 def load_compiled(entrant: Entrant, rules: Rules) -> agents.Bot:
@@ -72,7 +82,8 @@ def load_compiled(entrant: Entrant, rules: Rules) -> agents.Bot:
         return agents.load(entrant.spec, rules)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         (weights,) = entrant.unpack(Path(folder))
-        return agents.load(weights, rules)
+        _, temperature = split_temperature(entrant.spec)
+        return agents.load(f"{weights}@{temperature}" if temperature else weights, rules)
 
 
 def _network_digest(content: bytes) -> str:
@@ -88,6 +99,12 @@ def _network_digest(content: bytes) -> str:
     return whole.hexdigest()
 
 
+def _enter_onnx(name: str, policy: Policy) -> Entrant:
+    network: Any = policy.function
+    sha256, settings = digest({name: network.content}), without_function(policy)
+    return Entrant(name, Kind.USER, name, sha256, pickled=_dumps(policy), policy=settings)
+
+
 def _try_out(entrant: Entrant, rules: Rules) -> Entrant:
     """Loads a user's bot as a worker will, and notes what it then is."""
     with BotProcess(entrant, rules) as process:
@@ -98,8 +115,12 @@ def _try_out(entrant: Entrant, rules: Rules) -> Entrant:
             raise ValueError(
                 f"bot {entrant.name!r} could not be loaded: {crash.traceback}"
             ) from None
+    if loaded.policy:
+        agents.load(loaded.policy, rules)  # which refuses settings that this game lacks
     return dataclasses.replace(
         entrant,
+        name=(loaded.policy and loaded.policy.name) or entrant.name,
+        policy=loaded.policy,
         sha256=digest(loaded.files),
         files=loaded.files,
         folder=loaded.folder,
@@ -111,7 +132,7 @@ def _try_out(entrant: Entrant, rules: Rules) -> Entrant:
 
 
 def _enter_object(bot: Any, rules: Rules) -> Entrant:
-    """A class, function or instance, perhaps from a notebook that no worker could import."""
+    """A class, function, instance or policy, perhaps from a notebook that no worker can import."""
     if isinstance(bot, agents.Bot):
         raise ValueError(f"give a tournament the name of a bot, not the loaded bot {shown(bot)}")
     agents.load(bot, rules)
@@ -121,7 +142,7 @@ def _enter_object(bot: Any, rules: Rules) -> Entrant:
     except Exception as error:
         raise ValueError(f"bot {name!r} cannot be sent to a worker: {error!s:.500}") from error
     entrant = _try_out(Entrant(name, Kind.USER, name, pickled=pickled), rules)
-    source = entrant.files or {name: _source(bot) or _source(type(bot)) or name.encode()}
+    source = entrant.files or {name: _source(bot) or name.encode()}
     former = entrant.files or {name: _source(bot) or pickled}
     here = Fingerprint(bot)
     if here.modules and here.digest != entrant.fingerprint:

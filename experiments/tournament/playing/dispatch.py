@@ -6,17 +6,20 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 
+from agents.description import Search, describe
 from experiments.extras import require
 from experiments.tournament.hosting.faults import LostWorkerError
 from experiments.tournament.playing.chunk import Chunk
 from experiments.tournament.playing.installed import installed_code
 from experiments.tournament.playing.pools import LocalPool, ThisProcess, WorkerPool
 from experiments.tournament.playing.worker import play_chunk
+from experiments.tournament.scheduling.entrant import Kind
 from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.settings import MAX_WORKERS, Settings
 
 CHUNK_SECONDS = 1.0
 MAX_CHUNK_GAMES = 4096  # whose states then stay in the processor's cache
+_LEAST_GAMES, _SLOW_GAMES = 1024, 32  # of a chunk with a policy; the second beside a slow bot
 _GROWTH = 4
 _MOST_WORKERS = 61 if sys.platform == "win32" else MAX_WORKERS  # Windows can wait on no more
 _MAX_LOSSES = 5
@@ -32,7 +35,8 @@ def open_pool(settings: Settings, plan: Plan) -> WorkerPool:
         from experiments.tournament.playing.cluster import DaskPool
 
         return DaskPool(settings.cluster, plan)
-    workers = min(settings.workers or _cores(), plan.deals, _MOST_WORKERS)
+    chunks = -(-plan.deals // (_fixed_size(plan) or 1))
+    workers = min(settings.workers or _cores(), chunks, _MOST_WORKERS)
     return ThisProcess(plan) if workers == 1 else LocalPool(workers, plan)
 
 
@@ -41,13 +45,13 @@ def play_deals(plan: Plan, missing: Iterable[range], pool: WorkerPool) -> Iterat
     waiting = deque(missing)
     running: dict[Future[tuple[Chunk, float]], range] = {}
     losses = Counter[int]()
-    size, code = 1, installed_code(plan.rules)
+    size, fixed_size, code = 1, _fixed_size(plan), installed_code(plan.rules)
     while waiting or running:
         capacity = pool.capacity
         while waiting and len(running) < capacity:
             # Smaller towards the end, so that the workers finish together.
             fair_share = -(-sum(map(len, waiting)) // capacity)
-            deals = _take(waiting, min(size, fair_share))
+            deals = _take(waiting, fixed_size or min(size, fair_share))
             running[pool.submit(play_chunk, plan, deals, code)] = deals
         for future in wait(running, CHUNK_SECONDS, FIRST_COMPLETED).done:
             deals = running.pop(future)
@@ -72,6 +76,24 @@ def _take(waiting: deque[range], most: int) -> range:
     if deals[most:]:
         waiting.appendleft(deals[most:])
     return deals[:most]
+
+
+def _fixed_size(plan: Plan) -> int | None:
+    """With a policy, the deals of a chunk depend on the plan alone.
+
+    The last bits of a network's sums depend on the size of its batch, and may turn a draw.
+    """
+    if not any(entrant.policy for entrant in plan.entrants):
+        return None
+    versions = describe(plan.rules.game).bots
+    is_slow = any(
+        not entrant.policy
+        if entrant.kind is Kind.USER
+        else isinstance(versions.get(entrant.spec.partition("@")[0]), Search)
+        for entrant in plan.entrants
+    )
+    games = _SLOW_GAMES if is_slow else min(max(plan.games // 8, _LEAST_GAMES), MAX_CHUNK_GAMES)
+    return max(1, games // len(plan.seatings))
 
 
 def _next_size(plan: Plan, deals: int, seconds: float) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from agents.policy import Policy
 from cardtable.core.files import atomic_write
 
 
@@ -28,6 +29,7 @@ class Entrant:
     given: str | None = field(default=None, compare=False)  # the name, perhaps with no version
     former_sha256: str | None = field(default=None, compare=False)  # as the first release took it
     # Of a user's bot:
+    policy: Policy | None = field(default=None, compare=False)  # if it is one; less its function
     fingerprint: str = field(default="", compare=False)  # of all that it holds once it is loaded
     data: str | None = field(default=None, compare=False)  # a digest of what it read as it loaded
     opaque: bool = field(default=False, compare=False)  # the fingerprint could not see all of it

@@ -3,6 +3,7 @@
 A seating names the bot in each seat. A line-up is all rotations of one seating.
 """
 
+import functools
 import itertools
 from typing import TypeAlias
 
@@ -17,6 +18,7 @@ GAMES_A_DEAL = 48  # passed only as far as it takes for every two bots to meet
 _CANDIDATES = 1000
 
 
+@functools.lru_cache(maxsize=16)
 def choose_lineups(bots: int, seats: int) -> tuple[tuple[Seating, ...], ...]:
     """Line-ups in which each bot has each seat equally often, and meets every other bot.
 

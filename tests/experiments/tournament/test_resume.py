@@ -126,6 +126,13 @@ def test_weights_are_known_by_their_layers_under_any_name():
             read()
 
 
+def test_weights_keep_their_temperature():
+    save("net.safetensors", 0.0)
+    best, drawn, again = (run(None, [f"net.safetensors{at}", "random"]) for at in ("", "@1", "@1"))
+    assert best.folder != drawn.folder == again.folder
+    assert game_record(best.folder, 0).actions != game_record(drawn.folder, 0).actions
+
+
 def test_a_run_that_knows_weights_by_their_bytes_goes_on(monkeypatch):
     save(path := "net.safetensors", 0.0)
     with monkeypatch.context() as at_first:

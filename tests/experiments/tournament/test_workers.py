@@ -23,6 +23,7 @@ from experiments.tournament.run import make_plan
 from tests.experiments.tournament.runs import SHORT, has_ended, run, user, wait_until
 
 BOTS, DEALS = [user("slow_dice"), "random", "random"], 60
+POLICY = "tests.experiments.tournament.policies:policy"
 ROOT = Path(__file__).parents[3]
 
 
@@ -63,6 +64,16 @@ def command(folder):
                 process.kill()
 
 
+def dask_cluster(**settings):
+    return distributed.LocalCluster(
+        threads_per_worker=2,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
+        **settings,
+    )
+
+
 def wait_for_games(folder):
     journal, pages_when_empty = folder / "journal.sqlite", 2
     wait_until(lambda: journal.exists() and journal.stat().st_size > 4096 * pages_when_empty)
@@ -100,13 +111,7 @@ def test_a_stopped_run_leaves_no_process_and_goes_on(tmp_path, on_one_worker, by
 
 def test_a_dask_cluster_plays_the_same_games_even_if_a_worker_dies(tmp_path, on_one_worker):
     with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=2,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            worker_dashboard_address="127.0.0.1:0",
-        ) as dask,
+        dask_cluster(n_workers=2) as dask,
         ThreadPoolExecutor() as background,
     ):
         address = dask.scheduler_address
@@ -117,6 +122,17 @@ def test_a_dask_cluster_plays_the_same_games_even_if_a_worker_dies(tmp_path, on_
         survivor = psutil.Process(dask.workers[1].pid)
         wait_until(lambda: not survivor.children())
     assert (tmp_path / "games.csv").read_bytes() == on_one_worker
+
+
+def test_a_policy_plays_the_same_games_on_one_worker_on_two_and_on_dask(tmp_path):
+    def games(name, **settings):
+        results = run(tmp_path / name, [POLICY, "random"], deals=700, **settings)
+        assert not results.first_forfeits
+        return (results.folder / "games.csv").read_bytes()
+
+    with dask_cluster(processes=False, n_workers=1, protocol="tcp://") as dask:
+        on_dask = games("dask", workers=None, cluster=dask.scheduler_address)
+    assert games("one") == games("two", workers=2) == on_dask
 
 
 def test_an_address_with_no_scheduler_is_refused(tmp_path, monkeypatch):
