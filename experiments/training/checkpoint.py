@@ -29,6 +29,7 @@ class Checkpoint:
     steps: int = 0
     curve: tuple[Point, ...] = ()
     lessons: Lessons | None = None  # while it imitates
+    yardstick: str | None = None  # its digest when the run began
 
 
 def path_of(settings: Training) -> Path:
@@ -45,9 +46,10 @@ def tensors_of(policy: SetPolicy) -> dict[str, Array]:
     return {name: tensor.detach().cpu().numpy().copy() for name, tensor in tensors.items()}
 
 
-def save(settings: Training, checkpoint: Checkpoint) -> None:
+def write(settings: Training, checkpoint: Checkpoint) -> None:
     tensors = dict(checkpoint.tensors)
     about = {"run": settings.identity(), "steps": checkpoint.steps, "curve": checkpoint.curve}
+    about["yardstick_digest"] = checkpoint.yardstick
     if lessons := checkpoint.lessons:
         tensors |= {"choices": lessons.choices, "checksums": lessons.checksums}
         about["imitation_updates"] = lessons.updates
@@ -64,11 +66,12 @@ def read(settings: Training) -> tuple[Training, Checkpoint | None]:
         settings = versions.for_stored_run(settings, about["run"])
     with _damage_in(path, ValueError):
         curve = tuple(Point.parse(*point) for point in about["curve"])
-        lessons = _take_lessons(tensors, about, settings.games)
-        return settings, Checkpoint(tensors, IntRange(0)("steps", about["steps"]), curve, lessons)
+        lessons = _pop_lessons(tensors, about, settings.games)
+        steps = IntRange(0)("steps", about["steps"])
+        return settings, Checkpoint(tensors, steps, curve, lessons, about.get("yardstick_digest"))
 
 
-def restore(settings: Training, checkpoint: Checkpoint, policy: SetPolicy) -> None:
+def load_into(policy: SetPolicy, settings: Training, checkpoint: Checkpoint) -> None:
     with _damage_in(path_of(settings), RuntimeError):
         tensors = {
             name: torch.tensor(array, dtype=torch.float32, device=policy.device)
@@ -83,7 +86,7 @@ def restore(settings: Training, checkpoint: Checkpoint, policy: SetPolicy) -> No
                 policy.optimizer.state[parameters[name]][moment] = tensor.reshape(shape)
 
 
-def _take_lessons(tensors: dict[str, Array], about: dict[str, Any], games: int) -> Lessons | None:
+def _pop_lessons(tensors: dict[str, Array], about: dict[str, Any], games: int) -> Lessons | None:
     if "imitation_updates" not in about:
         return None
     checksums = tensors.pop("checksums").astype(np.uint32).ravel()

@@ -4,7 +4,6 @@ import csv
 import io
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
@@ -12,7 +11,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from cardtable.core.files import atomic_open, atomic_write, holds
 from cardtable.core.options import IntRange
-from cardtable.render.english import shown_name
+from cardtable.core.text import printable
 from experiments.training.settings import Training, name_of
 
 
@@ -51,7 +50,8 @@ def _plot(settings: Training, curve: Sequence[Point]) -> Figure:
         low, high = ([p.win_rate + side * p.margin for p in points] for side in (-1, 1))
         axes.fill_between(steps, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
         axes.axhline(1 / players, color=line.get_color(), linestyle=":", linewidth=1)
-    yardstick = shown_name(Path(name_of(settings.yardstick)).name)
+    yardstick = printable(name_of(settings.yardstick))
+    yardstick = yardstick if len(yardstick) <= 40 else f"…{yardstick[-39:]}"
     title = f"{settings.rules.game.title}: win rate against {yardstick}"
     axes.set_title(title, parse_math=False)
     axes.set(xlabel="decisions trained on", ylim=(0, None))
@@ -59,5 +59,5 @@ def _plot(settings: Training, curve: Sequence[Point]) -> Figure:
     axes.xaxis.set_major_formatter(EngFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", frameon=False)
+    axes.legend(loc="best", frameon=False)
     return figure

@@ -16,14 +16,13 @@ from agents.network.policy import look
 from cardtable.compiler import Array, kernel, scratch
 from cardtable.core.game import Rules
 from cardtable.core.kernels import fill
-from cardtable.core.observer import Observer
 from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
 from cardtable.envs.sb3 import MaskedVecEnv
 from cardtable.envs.single_agent import Player, SingleAgentBatch
+from experiments.training.onlooker import Onlooker
 from experiments.training.settings import Training
 from experiments.training.shaping import check_shaping, potentials
-from experiments.training.teacher import Teacher
 
 
 class TrainingEnv(MaskedVecEnv):
@@ -38,7 +37,6 @@ class TrainingEnv(MaskedVecEnv):
         shaping: bool = False,
         format_version: int | None = None,
         actions: str = "sensible",
-        teacher: Any = None,
     ) -> None:
         if shaping:
             check_shaping(rules)
@@ -46,15 +44,13 @@ class TrainingEnv(MaskedVecEnv):
         self.features = describe(rules.game).encoder(format_version).FEATURES
         self._encode, self._pruned = encoder(rules, format_version), actions == "sensible"
         self._tables: list[tuple[slice, SingleAgentBatch]] = []
-        self._teachers: list[Teacher] = []
+        self._onlookers: list[Onlooker] = []
         shares, first = Counter(tables[at % len(tables)] for at in range(games)), 0
         for players, size in shares.items():
             table = rules.replace(num_players=players)
-            observer = Observer(table, actions=actions)
-            if teacher is not None:
-                observer = Teacher(agents.load(teacher, table), actions)
-                self._teachers.append(observer)
+            observer = Onlooker(table, actions=actions)
             batch = SingleAgentBatch(table, size, opponents(table), observer=observer)
+            self._onlookers.append(observer)
             self._tables.append((slice(first, first + size), batch))
             first += size
         self.seconds = 0.0  # spent in the games and their bots
@@ -64,10 +60,13 @@ class TrainingEnv(MaskedVecEnv):
 
     @classmethod
     def of(
-        cls, settings: Training, opponents: Callable[[Rules], Sequence[Player]], **more: Any
+        cls,
+        settings: Training,
+        opponents: Callable[[Rules], Sequence[Player]],
+        shaping: bool = False,
     ) -> "TrainingEnv":
-        more |= {"format_version": settings.features, "actions": settings.actions}
-        return cls(settings.rules, settings.tables, settings.games, opponents, **more)
+        network = settings.features, settings.actions
+        return cls(settings.rules, settings.tables, settings.games, opponents, shaping, *network)
 
     def reset(self) -> Array:
         seed = check_seed(self._next_seed)
@@ -90,10 +89,15 @@ class TrainingEnv(MaskedVecEnv):
     def action_masks(self) -> Array:
         return self._features["allowed"].astype(np.bool_)
 
+    def add_teacher(self, teacher: Any) -> None:
+        """Before the first `reset`."""
+        for onlooker in self._onlookers:
+            onlooker.bot = agents.load(teacher, onlooker.rules)
+
     def teachers_choices(self) -> Array:
         """Games by choices: those that stand for what the teacher would do."""
-        tables = zip(self._teachers, self._tables, strict=True)
-        actions = [teacher.advice(batch.states) for teacher, (_, batch) in tables]
+        tables = zip(self._onlookers, self._tables, strict=True)
+        actions = [onlooker.advice(batch.states) for onlooker, (_, batch) in tables]
         return self._features["actions"] == np.concatenate(actions)[:, None]
 
     def _observe(self) -> Array:

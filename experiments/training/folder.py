@@ -1,8 +1,10 @@
 """A run's folder: who may write to it, and the files that are copies of its checkpoint."""
 
 import contextlib
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import filelock
 
@@ -21,11 +23,14 @@ def claim(folder: Path) -> Iterator[None]:
     new = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = filelock.FileLock(folder / _LOCK).acquire(timeout=0)
+        lock: Any = filelock.FileLock(folder / _LOCK).acquire(timeout=0)
     except filelock.Timeout:
         raise ValueError(
             f"{folder} is in use by another run: wait for that, or give another folder"
         ) from None
+    except NotImplementedError:  # on some clusters' file systems
+        warnings.warn(f"{folder} cannot be locked: give it one run at a time", stacklevel=1)
+        lock = contextlib.nullcontext()
     try:
         with lock:
             remove_partials(folder)

@@ -33,16 +33,18 @@ class Lessons(NamedTuple):
     updates: int = 0
 
 
-def imitate(
-    settings: Training, policy: SetPolicy, done: Lessons | None
+def lesson_games(settings: Training) -> TrainingEnv:
+    """The network cannot play yet, so the teacher's games are against the yardstick."""
+    env = TrainingEnv.of(settings, lambda rules: [agents.load(settings.yardstick, rules)])
+    env.seed(int(fold_in(settings.seed, _LESSON_DEALS)))
+    return env
+
+
+def learn_by_imitation(
+    settings: Training, env: TrainingEnv, policy: SetPolicy, done: Lessons | None
 ) -> Iterator[tuple[Lessons, float]]:
     """Goes on from `done`. After each piece of work, yields all that is done, and its share."""
-    # The network cannot play yet, so the teacher's games are against the yardstick.
-    env = TrainingEnv.of(
-        settings, lambda rules: [agents.load(settings.yardstick, rules)], teacher=settings.teacher
-    )
-    env.seed(int(fold_in(settings.seed, _LESSON_DEALS)))
-    features, choices, lessons = yield from watch(settings, env, done)
+    features, choices, lessons = yield from take_lessons(settings, env, done)
     if not len(choices):
         raise ValueError(
             f"the teacher {name_of(settings.teacher)} chose nothing that the network may choose"
@@ -65,10 +67,11 @@ def imitate(
     policy.optimizer.state.clear()  # PPO's gradients are of another size
 
 
-def watch(
+def take_lessons(
     settings: Training, env: TrainingEnv, done: Lessons | None
 ) -> Generator[tuple[Lessons, float], None, tuple[Array, Array, Lessons]]:
-    """Yields as `imitate` does. Returns features from the teacher's games, and its choices."""
+    """Yields likewise, and returns features from the teacher's games with its choices."""
+    env.add_teacher(settings.teacher)
     rng, features = np.random.default_rng(settings.seed), env.reset()
     steps = -(-settings.lessons // env.num_envs)
     choices, checksums = np.empty((steps, env.num_envs), np.int8), np.empty(steps, np.uint32)

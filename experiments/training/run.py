@@ -2,6 +2,7 @@
 
 import dataclasses
 import time
+import warnings
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -19,10 +20,11 @@ from experiments.training import checkpoint, folder, ppo
 from experiments.training.checkpoint import Checkpoint, tensors_of
 from experiments.training.curve import Point, write_curve
 from experiments.training.env import TrainingEnv
-from experiments.training.imitation import imitate
+from experiments.training.imitation import learn_by_imitation, lesson_games
 from experiments.training.opponents import OpponentPool
 from experiments.training.settings import Training, name_of
 from experiments.training.start import read_start
+from experiments.training.versions import digest_of
 
 FINAL_SHARE = 0.05  # of the learning rate and of the entropy bonus
 SAVE_SECONDS = 60  # the most work that a kill can lose
@@ -74,7 +76,8 @@ def _work(run: "_Run", say: Callable[[str], None], progress: Progress) -> None:
             again = "going on with " if run.now.lessons else ""
             say(f"{again}imitating {settings.lessons:,} decisions of {name_of(settings.teacher)}")
             task = progress.add_task("imitating", total=1)
-            for lessons, share in imitate(settings, run.policy, run.now.lessons):
+            env = lesson_games(settings)
+            for lessons, share in learn_by_imitation(settings, env, run.policy, run.now.lessons):
                 run.advance(lessons=lessons)
                 progress.update(task, completed=share)
         task = progress.add_task(f"training {settings.rules.game.title}", total=settings.steps)
@@ -95,7 +98,15 @@ def _work(run: "_Run", say: Callable[[str], None], progress: Progress) -> None:
 class _Run:
     def __init__(self, settings: Training, stored: Checkpoint | None) -> None:
         self.settings = settings
-        self.now = stored or Checkpoint({})
+        digest = digest_of(settings.yardstick, settings.rules)
+        self.now = stored or Checkpoint({}, yardstick=digest)
+        if self.now.yardstick not in (None, digest):
+            warnings.warn(
+                f"{name_of(settings.yardstick)} has changed since the run in {settings.out} began, "
+                "so what was learnt and measured there is about its old self; "
+                "for the new one, give another folder",
+                stacklevel=3,
+            )
         self.pool = OpponentPool(settings)
         self.env = TrainingEnv.of(settings, self.pool.opponents, shaping=settings.shaping)
         commonest = sorted(size for size, _ in Counter(settings.tables).most_common(2))
@@ -122,7 +133,7 @@ class _Run:
 
     def _resume(self, stored: Checkpoint) -> None:
         settings = self.settings
-        checkpoint.restore(settings, stored, self.policy)
+        checkpoint.load_into(self.policy, settings, stored)
         for steps in sorted({point.steps for point in stored.curve}):
             if steps == stored.steps:
                 self.pool.snapshots.append(self.network().layers)
@@ -204,7 +215,7 @@ class _Run:
 
     def save(self) -> None:
         if (now := self.now) is not self._saved:
-            checkpoint.save(self.settings, now)
+            checkpoint.write(self.settings, now)
             self._saved, self._saved_at = now, time.monotonic()
 
     def publish(self) -> None:

@@ -1,4 +1,7 @@
-"""A bare name, such as `heuristic`, means the newest version until a run has stored one."""
+"""Which bots a run stands for.
+
+A bare name, such as `heuristic`, means the newest version until a run has stored one.
+"""
 
 import dataclasses
 import re
@@ -6,10 +9,13 @@ from collections.abc import Callable, Mapping
 from itertools import zip_longest
 from typing import Any
 
+import agents
 from agents.description import describe
-from agents.registry import versioned
+from agents.registry import versioned, weights_path
+from agents.user_bot import import_bot
 from cardtable.core.game import Rules
 from cardtable.core.text import shown
+from experiments.tournament.hosting.fingerprint import Fingerprint, file_digest
 from experiments.training.settings import Training
 from experiments.training.start import read_start, versioned_start
 
@@ -43,6 +49,18 @@ def for_stored_run(settings: Training, stored: Mapping[str, Any]) -> Training:
                 "give the same settings to go on with it, or another folder"
             )
     return settings
+
+
+def digest_of(bot: Any, rules: Rules) -> str | None:
+    """Tells whether a user's bot has changed. A built-in one never does, and has none."""
+    if isinstance(bot, str):
+        if bot.partition("@")[0] in describe(rules.game).bots:
+            return None
+        if (path := weights_path(bot, rules)).is_file():
+            return file_digest(str(path))
+        agents.load(bot, rules)  # for its error, if this names no bot
+        bot = import_bot(bot)
+    return Fingerprint(bot).digest
 
 
 def _complete(stored: Mapping[str, Any], rules: Rules) -> dict[str, Any]:

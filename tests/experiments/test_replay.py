@@ -4,6 +4,7 @@ from PIL import Image, ImageSequence
 
 import kabooenv
 import kungfoodenv
+from cardtable import records
 from cardtable.records import GameRecord
 from cardtable.render.raster import paint
 from cardtable.render.screen import as_picture
@@ -57,6 +58,17 @@ def test_each_frame_of_a_gif_is_the_picture_of_its_moment(game, tmp_path):
             error = np.abs(np.array(frame.convert("RGB"), int) - paint(as_picture(moment)))
             assert error.mean() < 3
             assert (error > 64).mean() < 0.0005
+
+
+def test_the_bar_of_a_page_counts_every_step_of_every_view(record, tmp_path, monkeypatch):
+    shares = []
+
+    def update(bar, task, completed):
+        shares.append(completed / bar.tasks[task].total)
+
+    monkeypatch.setattr("rich.progress.Progress.update", update)
+    write_page(Excerpt(records.load(record), 2), tmp_path / "game.html")
+    assert shares == [done / 12 for done in range(1, 13)]
 
 
 @pytest.mark.parametrize("write", [write_gif, write_page])

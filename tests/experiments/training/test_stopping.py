@@ -14,7 +14,7 @@ import kabooenv
 from agents import description
 from agents.network import weights
 from agents.registry import weights_path
-from experiments.training import checkpoint, folder, run
+from experiments.training import checkpoint, folder, imitation, run
 from experiments.training.env import TrainingEnv
 from experiments.training.exploit import Exploit, exploit
 from experiments.training.muon import Muon
@@ -151,7 +151,7 @@ def test_lessons_from_games_that_do_not_replay_are_taken_again(tmp_path, monkeyp
 
 def test_work_is_saved_as_it_goes_in_case_of_a_kill(tmp_path, monkeypatch):
     monkeypatch.setattr(run, "SAVE_SECONDS", 0)
-    saved = after(monkeypatch, checkpoint, "save", 0, None)
+    saved = after(monkeypatch, checkpoint, "write", 0, None)
     train(Training(RULES, tmp_path, 1024, teacher="heuristic", lessons=64, **TINY))
     states = [state for _, state in saved]
     assert [state.lessons.updates for state in states if state.lessons] == [0, 0, 1, 2, 3, 4, 5]
@@ -201,6 +201,30 @@ def test_a_damaged_checkpoint_is_refused_by_name(tmp_path, change, cause):
     rewrite(checkpoint.path_of(settings), change)
     with pytest.raises(ValueError, match=f"checkpoint.safetensors: .*{cause}"):
         train(settings)
+
+
+def test_a_run_says_when_its_yardstick_has_changed(tmp_path, recwarn):
+    def picks(place):
+        return lambda seat: seat.legal_actions[place]
+
+    for place in (0, 0):
+        train(Training(RULES, tmp_path, 1, yardstick=picks(place), **TINY))
+    assert not [warning for warning in recwarn if "has changed" in str(warning.message)]
+    with pytest.warns(UserWarning, match="<lambda> has changed since the run"):
+        train(Training(RULES, tmp_path, 1, yardstick=picks(-1), **TINY))
+
+
+def test_the_steps_of_the_first_release_still_work(tmp_path):
+    settings = Training(RULES, tmp_path, teacher="heuristic", lessons=64, **TINY)
+    envs = [imitation.lesson_games(settings) for _ in range(2)]
+    pupil, other = (run.ppo.make_model(settings, env, lambda: 0).policy for env in envs)
+    features, choices = imitation.watch(settings, envs[0])
+    assert 32 < len(features) == len(choices) <= 64
+    imitation.imitate(settings, envs[1], pupil)
+    assert not torch.equal(pupil.network["core"].weight, other.network["core"].weight)
+    checkpoint.save(settings, pupil, 7, [])
+    assert checkpoint.restore(settings, other) == (7, [])
+    assert torch.equal(pupil.network["core"].weight, other.network["core"].weight)
 
 
 class NewFeatures:
