@@ -96,7 +96,8 @@ def _pop_lessons(tensors: dict[str, Array], about: dict[str, Any], games: int) -
 
 @contextlib.contextmanager
 def _damage_in(path: Path, *errors: type[Exception]) -> Iterator[None]:
+    errors = (KeyError, TypeError, AttributeError, *errors)
     try:
         yield
-    except (KeyError, TypeError, AttributeError, *errors) as error:
+    except errors as error:
         raise ValueError(f"{path}: is damaged ({type(error).__name__}: {error!s:.100})") from error

@@ -89,5 +89,6 @@ def take_lessons(
         seen.append(features[taught])
         follows = taught & (rng.random(env.num_envs) > SLIPS)
         anything = (allowed * (1 + rng.random(allowed.shape))).argmax(axis=1)
-        features = env.step(np.where(follows, choices[step], anything))[0]
+        env.step_async(np.where(follows, choices[step], anything))
+        features = env.step_wait()[0]
     return np.concatenate(seen), choices[choices != _UNTAUGHT], Lessons(choices, checksums, updates)

@@ -27,7 +27,7 @@ class EvenMinibatches(MaskableRolloutBuffer):
     by which to normalise its advantage.
     """
 
-    def get(self, batch_size: int | None = None) -> Any:  # type: ignore[override]
+    def get(self, batch_size: int | None = None) -> Any:
         size = self.buffer_size * self.n_envs
         count = max(1, min(round(size / (batch_size or size)), size // 2))
         return itertools.islice(super().get(size // count), count)

@@ -102,9 +102,9 @@ class _Run:
         self.now = stored or Checkpoint({}, yardstick=digest)
         if self.now.yardstick not in (None, digest):
             warnings.warn(
-                f"{name_of(settings.yardstick)} has changed since the run in {settings.out} began, "
-                "so what was learnt and measured there is about its old self; "
-                "for the new one, give another folder",
+                f"{name_of(settings.yardstick)} may have changed since the run in {settings.out} "
+                "began. What was learnt and measured there is about the bot as it was; "
+                "for a new bot, give another folder",
                 stacklevel=3,
             )
         self.pool = OpponentPool(settings)

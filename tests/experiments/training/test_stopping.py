@@ -131,6 +131,7 @@ def test_imitation_goes_on_as_if_it_had_never_stopped(tmp_path, monkeypatch, own
     assert len({weights.read(path, RULES).layers.tobytes() for path in first}) == 1
 
 
+@pytest.mark.filterwarnings("ignore:.*may have changed")
 def test_lessons_from_games_that_do_not_replay_are_taken_again(tmp_path, monkeypatch):
     rng = random.Random(0)
 
@@ -209,8 +210,8 @@ def test_a_run_says_when_its_yardstick_has_changed(tmp_path, recwarn):
 
     for place in (0, 0):
         train(Training(RULES, tmp_path, 1, yardstick=picks(place), **TINY))
-    assert not [warning for warning in recwarn if "has changed" in str(warning.message)]
-    with pytest.warns(UserWarning, match="<lambda> has changed since the run"):
+    assert not [warning for warning in recwarn if "have changed" in str(warning.message)]
+    with pytest.warns(UserWarning, match="<lambda> may have changed since the run"):
         train(Training(RULES, tmp_path, 1, yardstick=picks(-1), **TINY))
 
 
