@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import os
 import pickle
+import shutil
 import sys
 import time
 import uuid
@@ -92,7 +93,7 @@ def _user_cache() -> Path:
 def _is_writable(folder: Path) -> bool:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        probe = _unused_path(folder)
+        probe = unused_path(folder)
         probe.touch()
         probe.unlink()
     except OSError:
@@ -102,7 +103,7 @@ def _is_writable(folder: Path) -> bool:
 
 def _write(path: Path, content: bytes) -> None:
     """It need not wait for the disk: what a crash cuts short fails its checksum."""
-    partial = _unused_path(path.parent)
+    partial = unused_path(path.parent)
     try:
         partial.write_bytes(content)
         partial.replace(path)
@@ -110,9 +111,9 @@ def _write(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def _unused_path(folder: Path) -> Path:
+def unused_path(folder: Path) -> Path:
     """Named like an entry, so that what a killed process leaves there is pruned in time."""
-    return folder / f"{uuid.uuid4().hex}{SUFFIX}"
+    return folder / f"{uuid.uuid4().hex[:16]}{SUFFIX}"
 
 
 def _prune(folder: Path) -> None:
@@ -126,4 +127,4 @@ def _prune(folder: Path) -> None:
         total += size
         if idle > MAX_IDLE_SECONDS or total > MAX_BYTES:
             with contextlib.suppress(OSError):
-                path.unlink()
+                (shutil.rmtree if path.is_dir() else Path.unlink)(path)

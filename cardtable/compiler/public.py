@@ -4,7 +4,6 @@ import contextlib
 import functools
 import shutil
 import threading
-import uuid
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,7 +11,7 @@ import numba
 from numba import types
 from numba.extending import lower_builtin, register_jitable, type_callable
 
-from cardtable.compiler.cache import Entry, writable_folder
+from cardtable.compiler.cache import Entry, unused_path, writable_folder
 from cardtable.compiler.calls import copy_of, parameter_types, rename_uniquely
 from cardtable.compiler.events import announce_compiling
 from cardtable.compiler.settings import config
@@ -114,7 +113,7 @@ class _Kernel:
 
 
 class _TransitFolder(NamedTuple):
-    """Exists only while files pass through, so that a process that is killed leaves none."""
+    """It exists only while files pass through."""
 
     root: Path
     inner: Path  # where Numba puts this function's files
@@ -136,7 +135,7 @@ class _TransitFolder(NamedTuple):
 def _caching_dispatcher(function: Any, options: Any) -> tuple[Any, _TransitFolder | None]:
     """Or one that caches nothing, if there is no folder to write to."""
     if folder := writable_folder(function):
-        root, usual = folder / uuid.uuid4().hex[:12], config.CACHE_DIR
+        root, usual = unused_path(folder), config.CACHE_DIR
         try:
             config.CACHE_DIR = str(root)
             dispatcher: Any = numba.njit(cache=True, **options)(function)

@@ -1,12 +1,19 @@
-"""Plays and samples many games, and prints how many ended. Run with NUMBA_BOUNDSCHECK=1."""
+"""Plays and samples many games, at random and by every bot. Run with NUMBA_BOUNDSCHECK=1.
+
+It prints how many random games ended, and the fewest that ended for a bot.
+"""
 
 import sys
+from collections import Counter
+from itertools import cycle, islice
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from cardtable.compiler import compiled, kernel
+import agents
+from agents.description import Network, Search, describe
+from cardtable.compiler import compiled, copy_range, kernel
 from experiments.games import rules_for
 from tests.kungfoodenv.table import LARGEST_DECK
 from tests.playing import any_options
@@ -33,7 +40,12 @@ def overrun(values):
     return past_the_end(values)
 
 
-def play(game, options, steps):
+@kernel()
+def overrun_by_range(values):
+    copy_range(values, 1, values, 0, len(values))
+
+
+def play_at_random(game, options, steps):
     batch = game.make_batch(GAMES, seed=0, **options)
     rng, ended = np.random.default_rng(0), 0
     for step in range(steps):
@@ -48,19 +60,40 @@ def play(game, options, steps):
     return ended
 
 
-def main(name):
-    with pytest.raises(IndexError):
-        overrun(np.zeros(3))
-    game = rules_for(name, {}).game
-    ended = [play(game, EXTREMES[name], 3000)]
+def play_by_bot(game, options, steps, name):
+    version = describe(game).bots[name]
+    if isinstance(version, Network):
+        learnt = describe(game).encoder().LEARNT_OPTIONS
+        options = {option: value for option, value in options.items() if option not in learnt}
+    batch, ended = game.make_batch(8, seed=0, **options), 0
+    bot = agents.load(f"{name}@8" if isinstance(version, Search) else name, batch.rules)
+    # Random moves lead to positions that good play never reaches, and the heuristic's are cheap.
+    others = [agents.load(other, batch.rules) for other in ("heuristic", "random", "heuristic")]
+    for mover in islice(cycle([bot, *others]), steps):
+        batch.step(mover.act_batch(batch))
+        ended += batch.done.sum()
+    return ended
+
+
+def main(game_id):
+    for faulty in (overrun, overrun_by_range):
+        with pytest.raises(IndexError):
+            faulty(np.zeros(3))
+    game, ended = rules_for(game_id, {}).game, Counter()
+
+    def play(options, steps):
+        ended[None] += play_at_random(game, options, steps)
+        for name in describe(game).bots:
+            ended[name] += play_by_bot(game, options, steps // 2, name)
 
     @settings(derandomize=True, database=None, deadline=None, max_examples=20)
     @given(any_options(game))
-    def play_with(options):
-        ended.append(play(game, options, 300))
+    def play_briefly(options):
+        play(options, 300)
 
-    play_with()
-    print(sum(ended))
+    play(EXTREMES[game.name], 3000)
+    play_briefly()
+    print(ended.pop(None), min(ended.values()))
 
 
 if __name__ == "__main__":

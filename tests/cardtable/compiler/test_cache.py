@@ -129,6 +129,8 @@ def test_what_lies_unused_is_pruned(tiny, cache, monkeypatch):
     for name, days in {"old.kernel": 31, "older.txt": 40, "recent.kernel": 29}.items():
         (cache / name).write_bytes(b"?")
         age(cache / name, days)
+    (cache / "orphan.kernel" / "inner").mkdir(parents=True)
+    age(cache / "orphan.kernel", 31)
     age(used, 40)
     assert tiny.run() == "30 cached"
     tiny.edit("fines.py", "10", "20")
@@ -165,7 +167,13 @@ for word in sys.argv[1:]:
 
 def test_a_process_loads_the_work_of_two_others_whose_functions_have_the_same_names(tiny, cache):
     def run(*words):
-        variables = {"PYTHONPATH": ROOT, "NUMBA_CACHE_DIR": cache, "PYTHONHASHSEED": len(words)}
+        # The optimiser would inline functions as small as these, and leave no names to confuse.
+        variables = {
+            "PYTHONPATH": ROOT,
+            "NUMBA_CACHE_DIR": cache,
+            "PYTHONHASHSEED": len(words),
+            "NUMBA_OPT": 0,
+        }
         return python("-B", "script.py", *words, cwd=tiny.folder.parent, **variables)
 
     tiny.write("../script.py", SCRIPT)

@@ -47,6 +47,17 @@ def test_arguments_are_widened_and_may_be_named(interface):
     assert results == (-1, -2, 2**64 - 2, 0.5)
 
 
+def test_an_enum_indexes_an_array_in_any_release():
+    @kernel()
+    def count(table):
+        table[Suit.HEARTS][Suit.HEARTS] += 1
+        table[1, Suit.HEARTS] = table[Suit.HEARTS, Suit.HEARTS] + 1
+
+    table = np.zeros((4, 4), np.int8)
+    count(table)
+    assert table[:, 3].tolist() == [0, 2, 0, 1]
+
+
 def test_scratch_starts_from_zeros_and_an_accessor_is_a_view(interface):
     @accessor
     def held(hand):
@@ -120,9 +131,8 @@ def test_a_listener_hears_a_compile_once_in_its_thread(interface):
 
 
 def test_only_a_tested_release_gets_the_internals_unless_the_user_chooses():
-    tested = f"{TESTED_RELEASES[-1]}.7"
-    versions = [tested, "0.99.0", "1.0", f"{TESTED_RELEASES[-1]}0.0", "0+unknown"]
-    assert [uses_internals(version, "") for version in versions] == [True, *[False] * 4]
-    assert [uses_internals(tested, "0"), uses_internals("0.99.0", "1")] == [False, True]
+    tested, untested = max(TESTED_RELEASES), (1, 99)
+    assert [uses_internals(tested, choice) for choice in ("", "0", "1")] == [True, False, True]
+    assert [uses_internals(untested, choice) for choice in ("", "0", "1")] == [False, False, True]
     with pytest.raises(ValueError, match="CARDTABLE_NUMBA_INTERNALS must be 0 or 1, not 'no'"):
         uses_internals(tested, "no")
