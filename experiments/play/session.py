@@ -96,7 +96,7 @@ class _Session:
         ]
         unversioned = [re.sub(r"-v\d+$", "", name) for name in self.names]
         self.narrator = Narrator(rules, seat, unversioned, addressed=True)
-        has_hints = HINT_BOT in built_in(rules)
+        has_hints = HINT_BOT in built_in(rules) or HINT_BOT not in agents.BUILT_IN
         self.commands = [word for word in _COMMANDS if has_hints or word != "hint"]
         self.env = rules.game.env(**rules.options())
         self.env.reset(seed=seed)

@@ -165,15 +165,16 @@ def test_a_person_plays_it_and_the_record_replays(tmp_path, monkeypatch, capsys)
 
 def test_a_tournament_on_workers_is_that_of_one_process(site, tmp_path):
     """The command runs in a new process, where nothing has imported the game."""
-    flags = "tournament kuhn --bots kuhnenv.bots:honest random --deals 150 --out"
+    flags = "tournament kuhn --bots kuhnenv.bots:equilibrium kuhnenv.bots:honest random"
+    flags += " --deals 100 --out"
     assert main([*flags.split(), str(tmp_path / "here"), "--workers", "1"]) == 0
     run = functools.partial(python, PYTHONPATH=os.pathsep.join(map(str, (ROOT, site, KUHN))))
     run("-m", "experiments.cli", *flags.split(), str(tmp_path / "there"), "--workers", "2")
     here, there = ((tmp_path / name / "games.csv").read_text("utf-8") for name in ("here", "there"))
     assert here == there
     with (tmp_path / "there" / "ratings.csv").open(encoding="utf-8-sig") as file:
-        rated = {row["bot"]: row for row in csv.DictReader(file)}
-    assert rated["kuhnenv.bots:honest"]["forfeits"] == "0"
+        rated = list(csv.DictReader(file))
+    assert [row["forfeits"] for row in rated] == ["0"] * 3
 
     record = tmp_path / "hand.json"
     assert main(["record", str(tmp_path / "there"), "--game", "7", "--out", str(record)]) == 0
