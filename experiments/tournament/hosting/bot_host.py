@@ -144,7 +144,7 @@ def serve() -> None:
                 reply = forfeit
             except ValueError as error:
                 reply = ValueError(str(error))  # a subclass may be the bot's own
-            replies.write(pickle.dumps((reply, host.looked_outside())))
+            replies.write(pickle.dumps((reply, host.looked_outside()), pickle.HIGHEST_PROTOCOL))
             replies.flush()
     except (EOFError, OSError):  # a broken pipe is EINVAL on Windows
         os._exit(0)  # without waiting for threads that the bot has left

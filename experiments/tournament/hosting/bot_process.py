@@ -121,7 +121,7 @@ class BotProcess:
         process: Any = self._process
         calls, replies = process.stdin, process.stdout
         with contextlib.suppress(OSError):  # it has died, and its last words say how
-            calls.write(pickle.dumps(call))
+            pickle.dump(call, calls, pickle.HIGHEST_PROTOCOL)  # which copies no array
             calls.flush()
         if replies.peek(1)[:1] != pickle.PROTO:
             last_words, code = replies.read().decode(errors="replace"), process.wait()

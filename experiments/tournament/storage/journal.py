@@ -90,10 +90,14 @@ def open_journal(path: Path, plan: Plan, to_write: bool) -> Iterator[Journal]:
 
 def _pack(chunk: Chunk) -> bytes:
     arrays: Any = _arrays(chunk)
-    notes = {name: getattr(chunk, name) for name in ("actions", "first_forfeits", "played_by")}
-    text = json.dumps({**notes, "first_deal": chunk.deals.start}, separators=(",", ":"))
+    notes = {
+        "first_deal": chunk.deals.start,
+        "actions": {game: bytes(played).hex() for game, played in chunk.actions.items()},
+        "first_forfeits": chunk.first_forfeits,
+        "played_by": chunk.played_by,
+    }
     file = io.BytesIO()
-    np.savez_compressed(file, notes=np.frombuffer(text.encode(), np.uint8), **arrays)
+    np.savez_compressed(file, notes=np.frombuffer(json.dumps(notes).encode(), np.uint8), **arrays)
     return file.getvalue()
 
 
@@ -109,9 +113,13 @@ def _unpack(plan: Plan, deals: range, packed: bytes) -> Chunk:
         _expect(len(array) == len(blank), "range of deals")
         _expect(array.shape == blank.shape and array.dtype == blank.dtype, name)
         blank[:] = array
-    chunk.actions = {
-        int(game): list(bytes(list(played))) for game, played in notes["actions"].items()
+    actions = {  # the oldest journals have lists
+        int(game): bytes.fromhex(played) if isinstance(played, str) else bytes(list(played))
+        for game, played in notes["actions"].items()
     }
+    highest = np.frombuffer(b"".join(actions.values()), np.uint8).max(initial=0)
+    _expect(highest < len(plan.rules.action_names), "actions")
+    chunk.actions = {game: list(played) for game, played in actions.items()}
     chunk.first_forfeits = [
         Forfeit(game, seat, bot, Cause(cause), str(traceback))
         for game, seat, bot, cause, traceback in notes["first_forfeits"]
@@ -123,7 +131,7 @@ def _unpack(plan: Plan, deals: range, packed: bytes) -> Chunk:
 
 def _check_values(plan: Plan, chunk: Chunk) -> None:
     games, seats = plan.games_of(chunk.deals), plan.rules.num_players
-    numbers, actions = range(games[0], games[-1] + 1), len(plan.rules.action_names)
+    numbers = range(games[0], games[-1] + 1)
     _expect(
         ((chunk.ended_by >= 0) & (chunk.ended_by < len(plan.rules.game.endings))).all(), "ended_by"
     )
@@ -133,7 +141,6 @@ def _check_values(plan: Plan, chunk: Chunk) -> None:
     _expect(isinstance(chunk.played_by, str | None), "played_by")
     for game, played in chunk.actions.items():
         _expect(game in numbers and len(played) == chunk.moves[game - numbers.start], "actions")
-        _expect(max(played, default=0) < actions, "actions")
     for game, seat, bot, *_ in chunk.first_forfeits:
         is_whole = type(game) is type(seat) is type(bot) is int
         _expect(is_whole and game in numbers and plan.seating_of(game)[seat] == bot, "forfeit")
@@ -145,4 +152,4 @@ def _arrays(chunk: Chunk) -> dict[str, Any]:
 
 def _expect(holds: object, what: str) -> None:
     if not holds:
-        raise ValueError(f"its {what} does not fit the run")
+        raise ValueError(f"it does not fit the run in its {what}")
