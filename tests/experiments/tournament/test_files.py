@@ -1,5 +1,6 @@
 import contextlib
 import json
+import re
 import shutil
 import sqlite3
 from collections import defaultdict
@@ -10,8 +11,9 @@ import pytest
 
 import kabooenv
 import kungfoodenv
+import kungfoodenv.kungfood_v1
 from experiments.cli import main
-from experiments.tournament import Settings, game_record
+from experiments.tournament import Settings, game_record, print_results
 from experiments.tournament.playing import dispatch
 from experiments.tournament.run import make_plan
 from experiments.tournament.storage.folder import claim_folder, read_plan
@@ -79,6 +81,31 @@ def test_the_size_of_chunks_changes_nothing(played, tmp_path, monkeypatch):
     run(tmp_path, ["random-v0", "random"], played.plan.rules, deals=20, seed=7)
     for name in ("games.csv", "pairs.csv"):
         assert (tmp_path / name).read_bytes() == (played.folder / name).read_bytes()
+
+
+@pytest.mark.parametrize("max_turns", [2, 40], ids=["nobody ever wins", "some games are won"])
+def test_games_with_no_winner_are_counted_in_every_output(max_turns, tmp_path, capsys):
+    rules = kungfoodenv.kungfood_v1.Rules(num_players=3, max_turns=max_turns)
+    results = run(tmp_path, ["random", "random"], rules, deals=10)
+    games = rows(tmp_path / "games.csv")
+    undecided = {row["game"] for row in games} - {row["game"] for row in games if row["win"] != "0"}
+
+    assert 0 < len(undecided) == results.no_winner
+    assert (len(undecided) == results.plan.games) == (max_turns == 2)
+    for name in ("ratings.csv", "pairs.csv"):
+        assert {row["no_winner"] for row in rows(tmp_path / name)} == {str(len(undecided))}
+    win_rates = [float(row["win_rate"]) for row in rows(tmp_path / "ratings.csv")]
+    assert np.mean(win_rates) == pytest.approx(
+        np.mean([float(row["win"]) for row in games]), abs=1e-6
+    )
+    assert game_record(tmp_path, int(min(undecided))).replay().outcome.winners == ()
+
+    print_results(results)
+    for text in (capsys.readouterr().out, (tmp_path / "report.html").read_text(encoding="utf-8")):
+        assert "Kung Food v1, 3 players" in text
+        assert "no winner" in text
+        assert "Nobody won" in text
+        assert not re.search(r"\b(nan|inf)\b", text)
 
 
 def test_deals_are_shared_with_no_other_seed_and_no_batch():
