@@ -4,7 +4,7 @@ import base64
 import gzip
 import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable
 from itertools import count
 from typing import Any
 
@@ -13,13 +13,14 @@ import jinja2
 from cardtable.core.files import PathLike, atomic_write
 from cardtable.render.english import SEAT_LETTERS, shown_names
 from cardtable.render.fonts import width_of
-from cardtable.render.screen import Moment, as_picture
-from cardtable.render.shapes import HEIGHT, WIDTH, Box, Picture, Placed, Shape, Text
+from cardtable.render.screen import as_picture
+from cardtable.render.shapes import HEIGHT, WIDTH, Box, Placed, Shape, Text
 from cardtable.render.story import default_names
 from experiments.replay.telling import Excerpt, check_seat
 from experiments.terminal import progress_bar
 
 MAX_STEPS = 10_000
+_MOST_REMEMBERED = 5000
 
 
 def write_page(excerpt: Excerpt, path: PathLike, seat: int | None = None) -> None:
@@ -45,13 +46,21 @@ def _story(excerpt: Excerpt) -> dict[str, Any]:
     seats, steps = [None, *range(excerpt.record.rules.num_players)], excerpt.steps
     views: list[list[dict[str, Any]]] = [[] for _ in seats]
 
-    def number(placed: Placed) -> int:
-        return placings[pieces[placed.piece], *placed[1:]]
+    # Most of a picture is the very objects of earlier ones, and hashing those again would be slow.
+    # Each is kept beside its number, since an id is its object's only while that lives.
+    met: dict[int, tuple[int, Placed]] = {}
+
+    def meet(placed: Placed) -> tuple[int, Placed]:
+        if len(met) > _MOST_REMEMBERED:
+            met.clear()
+        met[id(placed)] = placings[pieces[placed.piece], *placed[1:]], placed
+        return met[id(placed)]
 
     with progress_bar() as bar:
         task = bar.add_task("Drawing", total=len(seats) * len(steps))
         for at, (seat, frames) in enumerate(zip(seats, views, strict=True)):
-            for moment, numbers in _numbered(excerpt.moments(seat), number):
+            for moment in excerpt.moments(seat):
+                numbers = [(met.get(id(part)) or meet(part))[0] for part in as_picture(moment)]
                 words, aside = " ".join(moment.sentences), not moment.news
                 frames.append(
                     {"step": moment.step, "words": words, "aside": aside, "placings": numbers}
@@ -59,19 +68,6 @@ def _story(excerpt: Excerpt) -> dict[str, Any]:
                 bar.update(task, completed=at * len(steps) + steps.index(moment.step) + 1)
     shapes = [[_element(shape) for shape in piece] for piece in pieces]
     return {"pieces": shapes, "placings": list(placings), "views": views}
-
-
-def _numbered(
-    moments: Iterable[Moment], number: Callable[[Placed], int]
-) -> Iterator[tuple[Moment, list[int]]]:
-    """Most of a picture is the very objects of the last, and hashing those again would be slow."""
-    earlier, known = Picture(), dict[int, int]()
-    for moment in moments:
-        picture = as_picture(moment)
-        numbers = [known[id(part)] if id(part) in known else number(part) for part in picture]
-        earlier = picture  # an id is its object's only while that lives
-        known = dict(zip(map(id, earlier), numbers, strict=True))
-        yield moment, numbers
 
 
 def _numbering() -> dict[Any, int]:

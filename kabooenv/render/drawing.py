@@ -69,14 +69,15 @@ def _touched(moment: story.Moment[View, Rules]) -> list[Slot]:
 
 def _tags(scene: Scene, places: int) -> list[Tag]:
     view, known = scene.view, total(scene, places)
-    tags = {
-        Tag("KABOO", "#ff8a7a"): places == view.caller,
-        Tag("COUNTER", "#ffb86b"): places in view.countered,
-        Tag(f"total {known}", PAPER): known is not None,
-        Tag(f"fines {view.fines[places]}"): view.fines[places] > 0,
-        Tag(counted(view.points[places], "pt")): scene.rules.rounds > 1,
-    }
-    return [tag for tag, applies in tags.items() if applies]
+    fines, is_match = view.fines[places], scene.rules.rounds > 1
+    tags = (
+        places == view.caller and Tag("KABOO", "#ff8a7a"),
+        places in view.countered and Tag("COUNTER", "#ffb86b"),
+        known is not None and Tag(f"total {known}", PAPER),
+        fines > 0 and Tag(f"fines {fines}"),
+        is_match and Tag(counted(view.points[places], "pt")),
+    )
+    return [tag for tag in tags if isinstance(tag, Tag)]
 
 
 @functools.cache
