@@ -47,6 +47,8 @@ def tournament(settings: Settings, progress: bool = True) -> Results:
             if change is None:
                 _play(plan, journal, pool, progress)
                 return _conclude(plan, journal, folder, anchor, progress)
+        if settings.out is None:
+            _tell(f"In {folder}, {change}, so this run gets another folder.", progress)
     raise ValueError(
         f"{folder} holds a different run (a bot has changed: {change}); choose another folder, "
         "or give --same-bots if that bot never plays the same twice"

@@ -73,7 +73,7 @@ class Host:
         return Fingerprint(self._source, self._package)
 
     def looked_outside(self) -> bool:
-        """Whether the latest call depended on a file or a library, which no fingerprint shows."""
+        """Whether the latest call depended on something that no fingerprint shows."""
         lacked, self._lacked_something = self._lacked_something, False
         return bool(self._files.take()) or lacked
 

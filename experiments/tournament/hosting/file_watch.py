@@ -11,6 +11,7 @@ from experiments.tournament.hosting.fingerprint import file_digest
 from experiments.tournament.hosting.libraries import is_library_file
 
 _CODE = (".py", ".pyc")
+_REACHING_OUT = {"subprocess.Popen", "os.system", "socket.connect", "sqlite3.connect"}
 _SETTINGS = os.path.join(os.path.expanduser("~"), ".")  # of libraries, which differ by machine
 
 
@@ -40,7 +41,9 @@ class FileWatch:
         return hashlib.sha256("".join(sorted(digests)).encode()).hexdigest() if digests else None
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and self._watching() and not isinstance(arguments[0], int):
+        if event in _REACHING_OUT and self._watching():
+            self._read.add(event)  # as good as a file whose contents cannot be known
+        elif event == "open" and self._watching() and not isinstance(arguments[0], int):
             path, _, flags = arguments
             opened = self._written if flags & (os.O_WRONLY | os.O_RDWR) else self._read
             opened.add(os.path.abspath(os.fsdecode(path)))

@@ -93,9 +93,12 @@ class Fingerprint:
         yield f"{text}\0{os.environ.get(text) if text.isidentifier() else None}".encode(
             errors="surrogatepass"
         )
-        if text.endswith(_MODEL_FILES) and os.path.isfile(text):
+        if text.endswith(_MODEL_FILES):
             self.has_data = True
-            yield file_digest(text).encode()
+            if os.path.isfile(text):
+                yield file_digest(text).encode()
+            else:  # part of a path
+                self.opaque = True
 
     def _contents(self, value: Any) -> Iterable[Any]:
         match value:

@@ -16,7 +16,7 @@ from cardtable.core.files import atomic_open
 from cardtable.core.game import Rules
 from experiments.tournament.hosting.faults import Cause
 from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.scheduling.plan import Plan, default_options
 from experiments.tournament.statistics.bootstrap import Estimate
 from experiments.tournament.statistics.results import Results
 from experiments.tournament.storage.folder import FORMAT_VERSION
@@ -76,7 +76,7 @@ def write_pairs(path: Path, results: Results) -> None:
 
 def changed_options(rules: Rules) -> dict[str, str]:
     """The number of players, and each option that is not its default. A deck is its digest."""
-    defaults = type(rules)().options()
+    defaults = default_options(rules)
     return {
         name: _digest(value) if isinstance(value, dict) else str(value)
         for name, value in rules.options().items()

@@ -34,8 +34,10 @@ COLUMNS: dict[str, Callable[[Standing], str]] = {
 
 
 def columns(results: Results, wanted: Iterable[str] = COLUMNS) -> list[str]:
-    """Under most rules every game has a winner, and a column of zeros would only take room."""
-    return [name for name in wanted if name != "no winner" or results.no_winner]
+    """Games with no winner have a column if there are any, in place of an empty one if need be."""
+    if not results.no_winner:
+        return [name for name in wanted if name != "no winner"]
+    return [name for name in wanted if name != "shared wins" or results.shared_games]
 
 
 def title(plan: Plan) -> str:

@@ -84,11 +84,12 @@ class Plan:
 
     @cached_property
     def id(self) -> str:
-        fields, defaults = self.to_fields(), type(self.rules)().options()
+        fields, defaults = self.to_fields(), default_options(self.rules)
+        always = _ALWAYS_IN_ID.get(self.rules.game.id, ("num_players",))
         fields["options"] = {
             name: value
             for name, value in fields["options"].items()
-            if name in _ALWAYS_IN_ID.get(self.rules.game.id, ()) or value != defaults[name]
+            if name in always or value != defaults[name]
         }
         return hashlib.sha256(json.dumps(fields).encode()).hexdigest()[:12]
 
@@ -131,6 +132,11 @@ class Plan:
         return cls(
             rules, entrants, lineups, checked.deals, checked.seed, float(checked.move_seconds)
         )
+
+
+def default_options(rules: Rules) -> dict[str, Any]:
+    """At a table of this size, on which a default may depend."""
+    return type(rules)(num_players=rules.num_players).options()
 
 
 def _field(fields: dict[str, Any], name: str, kind: type) -> Any:

@@ -111,5 +111,5 @@ def test_a_model_file_or_a_variable_that_it_names_counts(tmp_path, monkeypatch):
 
 def test_what_cannot_be_seen_through_is_said_to_be_so():
     deep = functools.reduce(lambda inner, _: [inner], range(5000), [])
-    for held in (sqlite3.connect(":memory:"), (n for n in range(3)), deep):
+    for held in (sqlite3.connect(":memory:"), (n for n in range(3)), deep, "/in/some/folder.onnx"):
         assert Fingerprint(closure(held)).opaque

@@ -131,7 +131,7 @@ def test_torch_is_seeded_even_if_it_is_imported_in_a_game():
 @pytest.mark.parametrize("is_killed", [False, True], ids=["closed", "kill -9"])
 def test_what_a_bot_starts_ends_with_it(notes, is_killed):
     with referee("starts_children") as playing:
-        playing.play(range(1))
+        assert playing.play(range(1)).played_by is None  # what they do is not known
         bot, *children = (psutil.Process(int(pid)) for pid in notes.read_text().split())
         assert not any(map(has_ended, children))
         if is_killed:
