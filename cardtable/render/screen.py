@@ -12,7 +12,11 @@ Moment: TypeAlias = story.Moment[Any, Any]
 
 
 class Rendering(Protocol):
-    """A game's words and art, gathered in a module. Views must have `asked` and `recent`."""
+    """A game's words and art, gathered in a module. Views must have `asked` and `recent`.
+
+    It may have `is_tedious(scene)`, for the questions on which `play` offers to pass by itself. A
+    game with a `memory` has `forget(view, slots)`, and its `primer` takes `remembers` too.
+    """
 
     def primer(self, rules: Any) -> list[str]:
         """Paragraphs that teach the game, under these options, to somebody about to play."""

@@ -3,6 +3,7 @@
 A game's text and art are handed scenes, never the state, so they have no card to give away.
 """
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -10,6 +11,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from cardtable.core.game import Rules
+from cardtable.core.observer import Observer
 from cardtable.core.state_array import StateArray
 from cardtable.render.english import SEAT_LETTERS, listed, shown_names
 
@@ -78,7 +80,10 @@ def default_names(rules: Rules) -> list[str]:
 
 
 class Narrator:
-    """Follows one game from a seat or, with `seat=None`, as the referee."""
+    """Follows one game from a seat or, with `seat=None`, as the referee.
+
+    With a `memory` other than "perfect", its scenes have only the faces that the observation does.
+    """
 
     def __init__(
         self,
@@ -86,7 +91,9 @@ class Narrator:
         seat: int | None,
         players: Sequence[str] | None = None,
         addressed: bool = False,
+        memory: str = "perfect",
     ) -> None:
+        self._observer = None if memory == "perfect" else Observer(rules, memory=memory)
         self._rules, self._seat, self._addressed = rules, seat, addressed
         self._names = shown_names(players or default_names(rules))
         self._states: StateArray | None = None
@@ -117,6 +124,14 @@ class Narrator:
         seat, referee = self._seat or 0, self._seat is None
         view, step = states.view(seat, reveal=referee), int(states.games["moves"][0])
         before = self._scene
+        if self._observer and not referee and not states.over[0]:
+            forget, seen = (
+                self._rules.game.rendering.forget,
+                self._observer.observations(states, seat),
+            )
+            view = forget(view, self._observer.layout["slots"].read(seen[0]))
+            if before is not None and before.view.asked == 0:  # its answer ended that glimpse
+                before = dataclasses.replace(before, view=forget(before.view, None))
         self._scene = scene = Scene(view, self._rules, seat, self._names, referee, self._addressed)
         rendering = self._rules.game.rendering
         if before is not None:

@@ -1,6 +1,7 @@
 """`cardtable play`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -30,9 +31,14 @@ from experiments.cli._options import WithLists, example, plays_a_game, seed_opti
     metavar="FILE",
     help="Where to keep the record.  [default: a new file in runs/]",
 )
-def command(
-    rules: Rules, bots: tuple[str, ...], seat: int, seed: int | None, out: Path | None
-) -> None:
+@click.option(
+    "--memory",
+    type=click.Choice(["perfect", "faces", "none"]),
+    default="perfect",
+    help="Kaboo: with none, a card is shown only until your next answer.",
+)
+@click.option("--auto-pass", is_flag=True, help="Kaboo: pass on taps where you know of no match.")
+def command(rules: Rules, bots: tuple[str, ...], **settings: Any) -> None:
     """Play against bots, in the terminal.
 
     GAME is an id, such as kaboo-v0 or kungfood-v1; a bare name means -v0.
@@ -40,4 +46,4 @@ def command(
     """
     from experiments.play.session import play
 
-    play(rules, bots or None, seat, seed, out)
+    play(rules, bots or None, **settings)

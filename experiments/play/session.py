@@ -17,6 +17,7 @@ from cardtable.core.files import PathLike
 from cardtable.core.game import Rules
 from cardtable.core.options import IntRange
 from cardtable.core.rng import check_seed, fold_in
+from cardtable.core.state import PASS
 from cardtable.core.text import printable
 from cardtable.records import MAX_NAME, GameRecord
 from cardtable.render.english import encodable, shown_name
@@ -39,16 +40,22 @@ def play(
     seed: int | None = None,
     out: PathLike | None = None,
     read: Callable[[str], str] = input,
+    memory: str = "perfect",
+    auto_pass: bool = False,
 ) -> GameRecord:
     """Plays until the end, `quit` or the end of input. However it stops, `out` has the record.
 
     `bots` are what `agents.load` takes: one for all the other seats, or one for each. The default
-    is `heuristic`, or `random` in a game that has none.
+    is `heuristic`, or `random` in a game that has none. With `memory="none"` a card is shown only
+    until the next answer. With `auto_pass`, tedious questions are passed without asking.
     """
     if bots is None:
         bots = ["heuristic" if "heuristic" in built_in(rules) else "random"]
     seat, seed = IntRange(0, rules.num_players - 1)("seat", seat), check_seed(seed)
-    session = _Session(rules, _seat_bots(rules, bots, seat, seed), seat, seed, out, read)
+    session = _Session(rules, _seat_bots(rules, bots, seat, seed), seat, seed, out, read, memory)
+    if auto_pass and not session.remembers:
+        raise ValueError("passing by itself would do your remembering: it cannot go with memory")
+    session.auto_pass = auto_pass
     session.save()  # a path that cannot be written should fail now, not after the game
     try:
         session.run()
@@ -86,7 +93,9 @@ class _Session:
         seed: int,
         out: PathLike | None,
         read: Callable[[str], str],
+        memory: str,
     ) -> None:
+        self.remembers, self.auto_pass, self._has_offered = memory != "none", False, False
         self.rules, self.bots, self.read = rules, bots, read
         self.out = _new_path(rules) if out is None else out
         self.console, self.rendering = console(), rules.game.rendering
@@ -95,11 +104,16 @@ class _Session:
             for at in range(rules.num_players)
         ]
         unversioned = [re.sub(r"-v\d+$", "", name) for name in self.names]
-        self.narrator = Narrator(rules, seat, unversioned, addressed=True)
-        has_hints = HINT_BOT in built_in(rules) or HINT_BOT not in agents.BUILT_IN
-        self.commands = [word for word in _COMMANDS if has_hints or word != "hint"]
-        self.env = rules.game.env(**rules.options())
+        self.env = rules.game.env(**rules.options(), memory=memory)
         self.env.reset(seed=seed)
+        for bot in bots.values():
+            bot.prepare(self.env.states)
+        shown = "perfect" if self.remembers else memory
+        self.narrator = Narrator(rules, seat, unversioned, addressed=True, memory=shown)
+        has_hints = HINT_BOT in built_in(rules) or HINT_BOT not in agents.BUILT_IN
+        self.commands = [
+            word for word in _COMMANDS if word != "hint" or (has_hints and self.remembers)
+        ]
 
     def run(self) -> None:
         self._teach()
@@ -107,14 +121,17 @@ class _Session:
         while self.env.outcome is None:
             seat = self.env.seat(self.env.agent_selection)
             legal, action = seat.legal_actions, None
+            forced = len(legal) == 1 and self.remembers and seat.index not in self.bots
             if seat.index in self.bots:
                 action = self.bots[seat.index].act(seat)
-            elif len(legal) == 1:
+            elif forced:
                 action = legal[0]
+            elif self.auto_pass and self._is_tedious(scene):
+                action = PASS
             elif (action := self._ask(scene, Menu(scene, legal))) is None:
                 return
             self.env.step(action)
-            scene = self._tell(forced=len(legal) == 1 and seat.index not in self.bots)
+            scene = self._tell(forced)
         self._show(scene)
 
     def save(self) -> GameRecord:
@@ -126,18 +143,28 @@ class _Session:
         """The person's action, or None if they leave."""
         self.save()  # so that not even a closed terminal loses the game
         self._show(scene)
+        is_tedious = self._is_tedious(scene)
+        commands = ["auto"] * (is_tedious or self.auto_pass) + self.commands
+        if is_tedious and not self._has_offered:
+            self._has_offered = True
+            self.say(["", "Type auto to pass by itself whenever you know of no match."], "dim")
         self._offer(scene, menu)
         while True:
             try:
-                typed = self.read(f"Your choice (or {', '.join(self.commands)}): ")
+                typed = self.read(f"Your choice (or {', '.join(commands)}): ")
             except EOFError:
                 typed = "quit"
             except UnicodeDecodeError:
                 typed = ""
-            match menu.read(_ALIASES.get(typed.strip().lower(), typed), self.commands):
+            match menu.read(_ALIASES.get(typed.strip().lower(), typed), commands):
                 case int(action):
-                    self.say([""])
+                    self._close_question()
                     return action
+                case "auto":
+                    self.auto_pass = not self.auto_pass
+                    self.say([f"Passing by itself is {'on' if self.auto_pass else 'off'}."], "dim")
+                    if self.auto_pass and is_tedious:
+                        return PASS
                 case "quit":
                     return None
                 case "hint":
@@ -152,6 +179,16 @@ class _Session:
                         typed.strip()
                     )
                     self.say([f"{mistake}Type what stands on the left:", *menu.lines()])
+
+    def _is_tedious(self, scene: Scene) -> bool:
+        is_tedious = getattr(self.rendering, "is_tedious", None)
+        return bool(self.remembers and is_tedious and is_tedious(scene))
+
+    def _close_question(self) -> None:
+        if self.remembers or not self.console.is_terminal:
+            self.say([""])
+        else:  # or the cards could be read off the screen
+            self.console.clear()
 
     @cached_property
     def _adviser(self) -> agents.Bot:
@@ -172,7 +209,8 @@ class _Session:
 
     def _teach(self) -> None:
         self._title(f"How to play {self.rules.game.title}")
-        for paragraph in self.rendering.primer(self.rules):
+        from_memory = {} if self.remembers else {"remembers": False}
+        for paragraph in self.rendering.primer(self.rules, **from_memory):
             self._prose([paragraph])
             self.say([""])
 

@@ -5,8 +5,14 @@ from kabooenv.engine.rules import FINE
 from kabooenv.engine.scoring import LOST_CALL
 from kabooenv.options import Rules
 
+_REMEMBERS = (
+    "The table shows every card that you have seen, so there is nothing to remember; ?? is one "
+    "that you have not."
+)
+_FORGETS = "The table shows a card only until your next answer, and then as ??, so remember it."
 
-def primer(rules: Rules) -> list[str]:
+
+def primer(rules: Rules, remembers: bool = True) -> list[str]:
     paragraphs = [
         [
             "Hold the lowest total when the round ends. You have four cards face down, and have",
@@ -14,8 +20,8 @@ def primer(rules: Rules) -> list[str]:
             "king -1.",
             "A joker counts 0." * bool(rules.jokers),
             "Two of one rank count 0 together, but for red kings." * rules.pairs,
-            "Cards are named by seat and slot, such as A2. The table shows every card that you",
-            "have seen, so there is nothing to remember; ?? is one that you have not.",
+            "Cards are named by seat and slot, such as A2.",
+            _REMEMBERS if remembers else _FORGETS,
         ],
         [
             "On your turn, draw a card or take the top discard. Then put it in the place of one of",

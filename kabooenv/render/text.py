@@ -192,3 +192,13 @@ def effect_of_discarding(scene: Scene) -> str | None:
     if view.held is None or (view.held_was_taken and scene.rules.put_back != "effect"):
         return None
     return EFFECTS.get(view.held[0])
+
+
+def is_tedious(scene: Scene) -> bool:
+    """Whether the viewer is asked to tap, and knows of no match."""
+    view = scene.view
+    if view.question not in ("tap", "tap_again"):
+        return False
+    protected = view.caller if scene.rules.protect_caller and view.caller != 0 else None
+    hands = (hand for places, hand in enumerate(view.slots) if places != protected)
+    return not any(card and card[0] == view.discards[-1][0] for hand in hands for card in hand)

@@ -11,6 +11,7 @@ from cardtable import records
 from experiments.cli import main
 from experiments.play import session as playing
 from experiments.play.session import play
+from kabooenv.render.text import card_name
 from tests.watching import odd_deck
 
 KABOO = kabooenv.Rules(num_players=2, tap_order="seat")
@@ -139,3 +140,63 @@ def test_a_mistake_is_one_line_before_the_game(arguments, cause, tmp_path, monke
     out, error = capsys.readouterr()
     assert (out, error.count("\n")) == ("", 1)
     assert cause in error
+
+
+def screens_of(capsys, tmp_path, answer, **settings):
+    """What is printed before each answer, which `answer` picks from the keys on offer."""
+    screens = []
+
+    def read(prompt):
+        screens.append(capsys.readouterr().out + prompt)
+        menu = screens[-1].rpartition("You are asked")[2].splitlines()[1:]
+        lines = (re.split(" {2,}", line) for line in menu if line.startswith("  "))
+        return answer([key for cells in lines for key in cells[1].split()], screens[-1])
+
+    rules = KABOO.replace(max_turns=30, call_threshold=-2)
+    return screens, play(rules, ["heuristic"], 0, 3, tmp_path / "game.json", read, **settings)
+
+
+def test_from_memory_a_card_is_on_the_screen_only_when_the_observation_has_it(capsys, tmp_path):
+    dice = random.Random(0)
+
+    def answer(keys, screen):
+        return "pass" if "whether to tap" in screen and dice.random() < 0.8 else dice.choice(keys)
+
+    screens, record = screens_of(capsys, tmp_path, answer, memory="none")
+    assert "remember it" in " ".join(screens[0].split())
+    assert "hint" not in screens[0]
+    public, forgotten = set(), 0
+    for env in record.positions(memory="none"):
+        view = env.seat("player_0").view
+        public |= {*view.discards[-1:]}
+        if view.asked == 0:
+            ranks = env.layout["slots"].read(env.observe("player_0")["observation"])[..., 1].ravel()
+            cards = [card for hand in view.slots for card in hand]
+            shown = {card for card, rank in zip(cards, ranks, strict=True) if rank}
+            names = set(re.findall(r"\w+[♠♥♦♣]", screens.pop(0)))
+            assert (
+                {*map(card_name, shown)} <= names <= {*map(card_name, {*shown, *public, view.held})}
+            )
+            forgotten += len(set(cards) - shown - {None, "?"})
+            public = set()
+    assert (screens, forgotten > 20) == ([], True)
+
+
+def test_it_offers_to_pass_by_itself_and_still_asks_about_a_known_match(capsys, tmp_path):
+    def answer(keys, screen):
+        return "auto" if "Type auto" in screen else keys[0]
+
+    screens, record = screens_of(capsys, tmp_path, answer)
+    offer, *taps = (screen for screen in screens if "whether to tap" in screen)
+    assert "Type auto" in offer
+    assert taps
+    assert all("a match" in tap.rpartition("You are asked")[2] for tap in taps)
+    assert screens_of(capsys, tmp_path, answer, auto_pass=True)[1] == record
+    with pytest.raises(ValueError, match="cannot go with memory"):
+        play(KABOO, memory="none", auto_pass=True)
+
+
+def test_a_policy_that_plays_from_memory_can_be_the_opponent(tmp_path):
+    policy = agents.Policy(lambda seen, masks: masks, memory="none", name="forgetful")
+    record = play(KABOO, [policy], 1, 0, tmp_path / "game.json", typing())
+    assert (record.players[0], record.actions[0]) == ("forgetful", "draw")
