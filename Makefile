@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/bin
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# An index to install torch from, such as https://download.pytorch.org/whl/cpu for no CUDA.
+TORCH_INDEX ?=
 
 EXTRAS_demo := train
 EXTRAS_test := train,cluster,onnx,dev
@@ -19,6 +21,7 @@ lint: $(VENV)/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy examples/kuhn/kuhnenv
 
 examples: $(VENV)/installed-examples
 	$(BIN)/python examples/tianshou_dqn.py
@@ -35,10 +38,12 @@ oldest:
 	NUMBA_CACHE_DIR=.venv-oldest/cache .venv-oldest/bin/python -m pytest -q -n 2 \
 		tests/cardtable tests/kabooenv tests/kungfoodenv tests/agents/test_single_agent.py
 
-$(BIN)/python:
+$(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/installed-%: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
 	@echo "Installing cardtable[$(EXTRAS_$*)] into $(VENV)"
+	@$(if $(and $(TORCH_INDEX),$(findstring train,$(EXTRAS_$*))),\
+		$(BIN)/python -m pip install --quiet --constraint constraints.txt --index-url "$(TORCH_INDEX)" torch)
 	@$(BIN)/python -m pip install --quiet --constraint constraints.txt -e ".[$(EXTRAS_$*)]"
 	@touch $@
