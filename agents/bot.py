@@ -37,7 +37,7 @@ class Bot(ABC):
         return int(self.decide(self._world_of(seat), every_seat(1), self._next_seeds(1))[0])
 
     def act_batch(self, batch: Batch) -> Array:
-        """An action for each game of a batch, for whichever player it asks."""
+        """An action for each game of a batch, or of `env.learners`, for whoever is asked."""
         self._check_rules(batch.rules)
         actions = self.decide(batch.states, every_seat(len(batch)), self._batch_seeds(batch))
         return np.maximum(actions, 0)

@@ -1,21 +1,47 @@
-"""Stock MaskablePPO against `random`. Needs the extra `train`."""
+"""Stock MaskablePPO against `heuristic`, and then its rating. Needs the extra `train`.
 
-import sys
+python maskable_ppo.py --game kungfood-v1
+"""
 
+import argparse
+
+import torch
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
 
 import agents
+from experiments.tournament import Settings, print_results, tournament
 
-steps = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
+parser = argparse.ArgumentParser()
+parser.add_argument("steps", type=int, nargs="?", default=1_000_000)
+parser.add_argument("--game", default="kaboo")
+parser.add_argument("--opponent", default="heuristic")
+parser.add_argument("--deals", type=int, default=2000)
+parser.add_argument("--seed", type=int, default=0)
+args = parser.parse_args()
+torch.set_num_threads(1)  # more are slower on a network this small
 
-games = agents.sb3_env("kungfood", 128, seed=0, opponents="random", num_players=2)
-# The observation holds counts, which Stable-Baselines3 does not scale by itself.
-env = VecNormalize(VecMonitor(games), norm_reward=False)
+env = agents.sb3_env(
+    args.game,
+    256,
+    opponents=args.opponent,
+    num_players=2,
+    observation="float",
+    actions="sensible",
+)
+model = MaskablePPO(
+    "MlpPolicy",
+    env,
+    learning_rate=lambda left: 2e-3 * left,
+    n_steps=32,
+    batch_size=1024,
+    n_epochs=3,
+    gamma=1.0,
+    gae_lambda=0.85,
+    ent_coef=0.01,
+    seed=args.seed,
+)
+model.learn(args.steps)
 
-model = MaskablePPO("MlpPolicy", env, n_steps=32, batch_size=512, n_epochs=4, gamma=1.0, seed=0)
-model.learn(steps)
-
-reward, _ = evaluate_policy(model, env, n_eval_episodes=512)
-print(f"mean reward against random: {reward:+.2f}")
+policy = agents.Policy.from_sb3(model)
+bots = [policy, args.opponent]
+print_results(tournament(Settings(env.rules, bots, args.deals, workers=1)), brief=True)

@@ -5,10 +5,13 @@ has no words for a row, its last cell is written on the page, and must not be em
 """
 
 import dataclasses
+import itertools
 import re
 
+import numpy as np
 import pytest
 
+import agents
 from cardtable.core.options import OneOf
 from tests.playing import dealt
 from tests.processes import ROOT
@@ -52,7 +55,52 @@ def observation(rules):
 def columns(rules):
     for name, section in rules.layout.items():
         for number, column in enumerate(section.columns if name != "question" else ()):
-            yield f"`{name}`: `{column}`", number, ON_THE_PAGE
+            values = "{} to {}".format(*range_of(column, rules))
+            yield f"`{name}`: `{column}`", number, values, ON_THE_PAGE
+
+
+def range_of(column, rules):
+    """A section has one range for all of its columns, and this is a column's own."""
+    wider = {"rank": (0, 14), "value": (-1, 10), "ceiling": (-1, 11), "named": (0, 2)}
+    return (0, rules.max_slots) if column == "cards" else wider.get(column, (0, 1))
+
+
+def test_each_column_keeps_to_its_range_and_fills_it(game):
+    batch = game.make_batch(
+        512, 0, **({"jokers": 2, "call": "claim"} if game.name == "kaboo" else {})
+    )
+    seen, rng = [], np.random.default_rng(0)
+    bot = agents.load("heuristic", batch.rules)
+    for _ in range(150):
+        wise = rng.random(512) < np.linspace(0, 1.5, 512)
+        batch.step(np.where(wise, bot.act_batch(batch), batch.random_actions()))
+        seen.append(batch.observation.copy())
+    for name, section in batch.layout.items():
+        for at, column in enumerate(section.columns if name != "question" else ()):
+            values = section.read(np.array(seen))[..., at]
+            assert (values.min(), values.max()) == range_of(column, batch.rules), column
+
+
+def test_the_tables_of_floats_are_made_from_the_code(game):
+    def short(columns):
+        runs = itertools.groupby(
+            columns,
+            lambda name: re.sub(r"^(rank|path|known)_.*|.*_\d+$|^\w{1,2}$|.* K$", r"\1", name),
+        )
+        ends = (dict.fromkeys((names[0], names[-1])) for names in (list(run) for _, run in runs))
+        return ", ".join(" to ".join(f"`{name}`" for name in run) for run in ends)
+
+    rows, seen = "", {}
+    for name, section in game.make_env(observation="float").layout.items():
+        first = seen.setdefault(section.columns, name)
+        columns = (
+            short(section.columns) if first == name or not section.columns else f"as `{first}`"
+        )
+        shape = " by ".join(map(str, section.shape))
+        rows += f"| `{name}` | {shape} | {section.meaning} | {columns * (name != 'question')} |\n"
+    path = DOCS / "observations.md"
+    page = path.read_text(encoding="utf-8")
+    assert_written(path, TABLE.sub(lambda t: t[1] + rows if t[2] == game.name else t[0], page))
 
 
 def view(rules):
@@ -95,12 +143,15 @@ def test_the_tables_are_made_from_the_code(game):
 
 def test_every_rule_on_the_page_has_a_test(game):
     page = (DOCS / f"{game.name}.md").read_text(encoding="utf-8")
-    tests = (ROOT / "tests" / f"{game.name}env" / "test_rules.py").read_text(encoding="utf-8")
+    files = (ROOT / "tests" / f"{game.name}env").glob("test_*.py")
+    tests = "".join(file.read_text(encoding="utf-8") for file in files)
     numbered = set(re.findall(r"^\*\*([KF]\d+)\.", page.upper(), re.MULTILINE))
     assert numbered == set(re.findall(r"DEF TEST_([KF]\d+)_", tests.upper())) != set()
 
 
-@pytest.mark.parametrize("name", ["kaboo", "kungfood", "environments", "decks"])
+@pytest.mark.parametrize(
+    "name", ["kaboo", "kungfood", "environments", "observations", "memory", "decks"]
+)
 def test_the_examples_run(name, tmp_path, monkeypatch):
     page = (DOCS / f"{name}.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)

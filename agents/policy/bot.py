@@ -51,10 +51,11 @@ class PolicyBot(Bot):
         seats, moves = states.check_seat_sets(seats), 0
         while True:
             moves += self._observer.play_seats(states, seats, seeds, rewards)
-            if not (asked := np.count_nonzero(states.asks(seats))):
+            actions = self.decide(states, seats, seeds)
+            if not (played := actions >= 0).any():
                 return moves
-            states.play(self.decide(states, seats, seeds), rewards)
-            moves += int(asked)
+            states.play(actions, rewards)
+            seats, moves = seats * played, moves + int(played.sum())
 
     def _batch_seeds(self, batch: Batch) -> Array:
         return fold_in(fold_in(self._seed, 0), batch.seeds)

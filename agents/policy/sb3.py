@@ -1,6 +1,5 @@
 """A MaskablePPO as the function of a `Policy`."""
 
-import copy
 from typing import Any
 
 import numpy as np
@@ -32,13 +31,19 @@ class MaskableActor:
         self._policy.optimizer = None
         self._deterministic = deterministic
         normaliser = model.get_vec_normalize_env()
-        self._normaliser = copy.deepcopy(normaliser) if normaliser is not None else None
+        self._scaling = None
+        if normaliser is not None and normaliser.norm_obs:
+            seen = normaliser.obs_rms
+            spread = np.sqrt(seen.var + normaliser.epsilon)
+            self._scaling = seen.mean.copy(), spread, normaliser.clip_obs
 
     def __call__(self, observations: Array, masks: Array) -> Array:
         import torch
 
-        if self._normaliser is not None:
-            observations = self._normaliser.normalize_obs(observations).astype(observations.dtype)
+        if self._scaling is not None:
+            mean, spread, limit = self._scaling
+            scaled = np.clip((observations - mean) / spread, -limit, limit)
+            observations = scaled.astype(np.float32)
         policy = self._policy
         with torch.no_grad():
             features = policy.extract_features(

@@ -101,6 +101,9 @@ class SingleAgentBatch:
                 self.ended = self._states.over
             del vars(self)["_reflex"]
 
+    def __len__(self) -> int:
+        return self.size
+
     @property
     def states(self) -> StateArray:
         if self._states is None:

@@ -79,7 +79,7 @@ def ranks(table, seat=0):
     return sections(table.env, f"player_{seat}")["slots"][:, :4, 1].tolist()
 
 
-def test_a_face_is_shown_once():
+def test_k20_a_face_is_shown_once():
     table = Kaboo("5S 6S 9S KH", "2H 3H 4H 5H", pile="7D 2D", memory="none")
     assert ranks(table) == [[0, 0, 9, 13], [0] * 4]
     assert ranks(table.play("draw")) == [[0] * 4] * 2
