@@ -24,7 +24,7 @@ def parse_args():
     add = parser.add_argument
     add("--memory", default="none", choices=["none", "faces"], help="what the observation shows")
     add("--gru", default=True, action=argparse.BooleanOptionalAction, help="whether it remembers")
-    add("--total-timesteps", type=int, default=2_000_000, help="questions that it answers")
+    add("--total-timesteps", type=int, default=1_000_000, help="questions that it answers")
     add("--imitation", type=float, default=0.4, help="the share of them spent imitating heuristic")
     add("--num-envs", type=int, default=256, help="games played side by side")
     add("--num-steps", type=int, default=16, help="of each game in a rollout")
