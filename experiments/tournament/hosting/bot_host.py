@@ -62,7 +62,7 @@ class Host:
             raise ValueError(f"bot {entrant.name!r} could not be loaded: {error!r:.500}") from None
         self._source, policy = bot, None
         if isinstance(bot, Policy):
-            bot, policy = bot.function, without_function(bot)
+            policy, bot = without_function(bot), bot.function
         else:
             self._bot = UserBot(entrant.name, rules, 0, bot)
         module = getattr(bot, "__module__", "") if entrant.pickled else entrant.spec.split(":")[0]

@@ -29,6 +29,7 @@ from experiments.tournament.hosting.seeding import GLOBAL_GENERATORS
 
 # Libraries read these from C or Rust, where `FileWatch` cannot see it.
 _MODEL_FILES = (".safetensors", ".onnx", ".h5", ".keras", ".gguf", ".tflite", ".pt", ".pth")
+_IMMUTABLE_TYPE = 1 << 8
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _PLUMBING = (
     *(io.IOBase, logging.Logger, Executor, threading.Thread, weakref.ref, random.SystemRandom),
@@ -142,6 +143,8 @@ class Fingerprint:
                 yield cell.cell_contents
 
     def _class(self, cls: type) -> Iterable[Any]:
+        if cls.__flags__ & _IMMUTABLE_TYPE:  # written in C, perhaps with no module to its name
+            return [cls.__qualname__]
         if not self._is_own(cls.__module__, sys.modules.get(cls.__module__)):
             return cls.__qualname__, _with_version(cls.__module__)
         members = {

@@ -82,6 +82,7 @@ MAKERS = {
     "array": lambda n: closure(np.arange(5000) * (np.arange(5000) != 2500 + n)),
     "set": lambda n: closure({"a", "b", n}),
     "own generator": lambda n: closure(random.Random(n)),
+    "generator of NumPy": lambda n: closure(np.random.default_rng(n)),
     "with plumbing": lambda n: closure((n, threading.Lock(), logging.getLogger(), random.choice)),
 }
 
