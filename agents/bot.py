@@ -15,6 +15,7 @@ from cardtable.core.state_array import StateArray
 from cardtable.core.text import shown
 from cardtable.envs.batch import Batch
 from cardtable.envs.seat import Seat
+from cardtable.envs.single_agent import SingleAgentBatch
 
 
 class Bot(ABC):
@@ -46,7 +47,7 @@ class Bot(ABC):
         """The chance of each action: a row for a seat that is asked, or one for each game."""
         if isinstance(seat_or_batch, Seat):
             return self._probabilities(self._world_of(seat_or_batch), None)[0]
-        if not isinstance(seat_or_batch, Batch):
+        if not isinstance(seat_or_batch, Batch | SingleAgentBatch):
             raise ValueError(f"give a seat or a batch, not {shown(seat_or_batch)}")
         self._check_rules(seat_or_batch.rules)
         return self._probabilities(seat_or_batch.states, seat_or_batch)
@@ -66,7 +67,6 @@ class Bot(ABC):
 
         Adds to `rewards`, which is float32, games by seats.
         """
-        self._check_rules(states.rules)
         seats, moves = states.check_seat_sets(seats), 0
         while (asked := states.asks(seats)).any():
             actions = self._checked(states, seats, seeds)

@@ -25,7 +25,7 @@ def parse_args():
     add("--memory", default="none", choices=["none", "faces"], help="what the observation shows")
     add("--gru", default=True, action=argparse.BooleanOptionalAction, help="whether it remembers")
     add("--total-timesteps", type=int, default=1_000_000, help="questions that it answers")
-    add("--imitation", type=float, default=0.4, help="the share of them spent imitating heuristic")
+    add("--imitation", type=float, default=0.4, help="the share of them spent imitating; may be 0")
     add("--num-envs", type=int, default=256, help="games played side by side")
     add("--num-steps", type=int, default=16, help="of each game in a rollout")
     add("--num-minibatches", type=int, default=8, help="gradient steps on a rollout")
@@ -168,6 +168,8 @@ def main():
     task = {"num_players": 2, "call": "claim", "opponents": "heuristic-v0"}
     env = gymnasium.make_vec("cardtable/Kaboo-v0", args.num_envs, **task, **shown)
     agent = Agent(env.layout, len(env.action_names), args.gru)
+    if not args.imitation:
+        agent.verbs.bias.data[env.action_names.index("pass")] = 5.0  # the other way to few taps
     optimizer = torch.optim.Adam(agent.parameters(), eps=1e-5, fused=True)
     games, teacher = Games(env, agent, args.seed), agents.load("heuristic-v0", env.rules)
 

@@ -7,6 +7,7 @@ import numpy as np
 from agents.bot import Bot, every_seat
 from agents.policy.deadline import LateError, call_within
 from agents.policy.policy import Policy
+from agents.policy.recurrent import RecurrentStates
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from cardtable.core.observer import Observer
@@ -33,7 +34,7 @@ class PolicyBot(Bot):
         super().__init__(name, rules, seed)
         self.policy = policy
         self._observer = Observer(rules, policy.observation, policy.actions, policy.memory)
-        self._states = _RecurrentStates(policy.state_size)
+        self._states = RecurrentStates(policy.state_size)
 
     def prepare(self, states: StateArray) -> None:
         self._observer.prepare(states)
@@ -62,19 +63,19 @@ class PolicyBot(Bot):
 
     def _probabilities(self, states: StateArray, batch: Batch | None) -> Array:
         ids = states.deal_ids if batch is None else states.deal_ids ^ self._batch_seeds(batch)
-        return self._evaluate(states, np.arange(len(states)), ids, moves_on=False)
+        return self._evaluate(states, np.arange(len(states)), ids)
 
     def _decide(self, states: StateArray, seats: Array, seeds: Array, ids: Array) -> Array:
         """`ids` tell one game from another."""
         self._check_rules(states.rules)
         rows, actions = np.flatnonzero(states.asks(seats)), np.full(len(states), -1, np.int64)
         if len(rows):
-            running = self._evaluate(states, rows, ids, moves_on=True).cumsum(axis=1)
+            running = self._evaluate(states, rows, ids).cumsum(axis=1)
             bits = fold_in(seeds[rows], states.games["moves"][rows]) >> np.uint64(12)
             actions[rows] = (running > (bits / 2**52 * running[:, -1])[:, None]).argmax(axis=1)
         return actions
 
-    def _evaluate(self, states: StateArray, rows: Array, ids: Array, moves_on: bool) -> Array:
+    def _evaluate(self, states: StateArray, rows: Array, ids: Array) -> Array:
         self.prepare(states)
         self._states.room = max(self._states.room, 4 * len(states) * self.rules.num_players)
         games = states if len(rows) == len(states) else states.select(rows)
@@ -83,24 +84,23 @@ class PolicyBot(Bot):
         open_ = np.flatnonzero(np.count_nonzero(masks, axis=1) > self._observer.remembers)
         if len(open_):
             games, rows = games if len(open_) == len(rows) else games.select(open_), rows[open_]
-            chances[open_] = self._ask(games, masks[open_], rows, ids[rows], moves_on)
+            chances[open_] = self._ask(games, masks[open_], rows, ids[rows])
         return chances
 
-    def _ask(
-        self, games: StateArray, masks: Array, rows: Array, ids: Array, moves_on: bool
-    ) -> Array:
+    def _ask(self, games: StateArray, masks: Array, rows: Array, ids: Array) -> Array:
         seats = games.asked
         inputs = self._observer.observations(games, seats), masks.copy()
         if not self.policy.state_size:
             return self._checked_chances(self._call(rows, *inputs), masks, rows)
-        keys = fold_in(ids, seats).tolist()
-        output = self._call(rows, *inputs, self._states.read(keys))
+        keys, moves = fold_in(ids, seats).tolist(), games.games["moves"].tolist()
+        with self._blamed():
+            before = self._states.read(keys, moves)
+        output = self._call(rows, *inputs, before.copy())
         if not isinstance(output, tuple | list) or len(output) != 2:
             raise self._fault("must return probabilities and its new state", rows)
         chances = self._checked_chances(output[0], masks, rows)
         state = self._checked_array("state", output[1], (len(rows), self.policy.state_size), rows)
-        if moves_on:
-            self._states.write(keys, state)
+        self._states.write(keys, moves, before, state)
         return chances
 
     def _call(self, rows: Array, *inputs: Array) -> Any:
@@ -145,22 +145,3 @@ class PolicyBot(Bot):
 
     def _fault(self, what: str, rows: Array) -> PolicyError:
         return PolicyError(f"policy {self.name!r} {what}", rows)
-
-
-class _RecurrentStates:
-    """One for each seat of each game. Those that have long gone unused are dropped."""
-
-    def __init__(self, size: int) -> None:
-        self._zeros, self.room = np.zeros(size, np.float32), 4096
-        self._recent: dict[int, Array] = {}
-        self._older: dict[int, Array] = {}
-
-    def read(self, keys: list[int]) -> Array:
-        return np.array([self._recent.get(key, self._older.get(key, self._zeros)) for key in keys])
-
-    def write(self, keys: list[int], states: Array) -> None:
-        if len(self._recent) > self.room:
-            self._older, self._recent = self._recent, {}
-        self._recent.update(
-            (key, row.astype(np.float32)) for key, row in zip(keys, states, strict=True)
-        )

@@ -11,11 +11,14 @@ from cardtable.core.options import OneOf
 from cardtable.core.text import shown
 from cardtable.core.threads import Threads
 
+_USUAL = (int, np.int64)
 ILLEGAL_ACTION = OneOf("raise", "first_legal")
 
 
 def check_action(rules: Rules, action: Any) -> int:
     """`action` as an int, if it is in the action space."""
+    if type(action) in _USUAL and 0 <= (usual := int(action)) < len(rules.action_names):
+        return usual
     plain = action
     if isinstance(action, np.generic | np.ndarray) and action.ndim == 0:
         plain = action.item()

@@ -65,12 +65,6 @@ class StateArray:
             ids = np.array(self.deal_ids[rows], ndmin=1)
             return _from_bytes(self.rules, _bytes_of(self.games, rows), ids, notes)
 
-    def part(self, rows: slice) -> "StateArray":
-        """Some of the games, not copied, for a thread to read while the caller holds the lock."""
-        part = StateArray(self.rules, self.games[rows])
-        part.notes = None if self.notes is None else self.notes[rows]
-        return part
-
     def keep_notes(self) -> None:
         """From now on, `play` notes what each seat has seen since it last answered."""
         if self.notes is None:
@@ -89,9 +83,12 @@ class StateArray:
     def _deal(self, rows: Array, seeds: Array, deck: Iterable[str] | None) -> None:
         order = _SHUFFLED if deck is None else check_deck(self.rules, deck)
         self._change(self.rules.game.kernels.start, rows, seeds, order)
-        self.deal_ids[rows] = rows.view(np.uint64) * _SPREAD + np.uint64(secrets.randbits(64))
+        self.renew_ids(rows)
         if self.notes is not None:
             self.notes.view(np.uint8).reshape(len(self), -1)[rows] = 0
+
+    def renew_ids(self, rows: Array) -> None:
+        self.deal_ids[rows] = rows.view(np.uint64) * _SPREAD + np.uint64(secrets.randbits(64))
 
     def redeal(self, seat: int, seeds: Seed) -> None:
         """Replaces, in each game, all that `seat` does not know."""
@@ -108,13 +105,9 @@ class StateArray:
             if (row := self.read(kernels.first_refused, actions)) >= 0:
                 action = check_action(self.rules, int(actions[row]))
                 raise ValueError(refusal(self.rules, action, self.action_masks()[row]))
-            self.remember(actions)
+            if self.notes is not None:
+                self.read(kernels.remember, actions, self.notes)
             self._change(kernels.play, actions, rewards)
-
-    def remember(self, actions: Array) -> None:
-        """Notes legal actions that are about to be played, if notes are kept."""
-        if self.notes is not None:
-            self.read(self.rules.game.kernels.remember, actions, self.notes)
 
     def play_by(self, kernel: Any, seats: Any, *arguments: Any) -> int:
         """Lets a kernel play legal moves for `seats`, a bit mask for each game, and count them."""
@@ -137,7 +130,7 @@ class StateArray:
 
     def asks(self, seats: Array) -> Array:
         """Whether each game waits for one of `seats`, a bit mask for each."""
-        waits: Array = (seats >> self.games["asked"].view(np.uint8) & 1 == 1) & ~self.over
+        waits: Array = (seats >> self.games["asked"] & 1 == 1) & ~self.over
         return waits
 
     @property
@@ -240,6 +233,16 @@ def _from_bytes(
     if notes is not None:
         states.notes = np.frombuffer(bytearray(notes), engine.NOTES)
     return states
+
+
+def deck_in(options: Any) -> Any:
+    """The one option of `reset` that means something."""
+    if not isinstance(options, dict | None):
+        raise ValueError(f"options must be a dict or None, not {shown(options)}")
+    deck = (options or {}).get("deck")
+    if isinstance(deck, dict):
+        raise ValueError(f"deck must be a list of cards, not {shown(deck)}")
+    return deck
 
 
 def check_deck(rules: Rules, deck: Any) -> Array:

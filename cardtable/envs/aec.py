@@ -15,7 +15,7 @@ from cardtable.core.game import GameSpec, Outcome
 from cardtable.core.observer import Observer
 from cardtable.core.options import OneOf
 from cardtable.core.rng import check_seed, fold_in
-from cardtable.core.state_array import IN_USE, StateArray
+from cardtable.core.state_array import IN_USE, StateArray, deck_in
 from cardtable.core.text import shown
 from cardtable.envs.seat import Seat
 from cardtable.envs.spaces import ActionSpace, observation_space
@@ -119,12 +119,13 @@ class CardEnv(AECEnv):
         if seed is None and self._last_seed is not None:
             seed = int(fold_in(self._last_seed, _NEXT_GAME))
         seed = check_seed(seed)
-        if not isinstance(options, dict | None):
-            raise ValueError(f"options must be a dict or None, not {shown(options)}")
-        deck = (options or {}).get("deck")
+        deck = deck_in(options)
         states = StateArray.dealt(self.rules, seed, deck)
         self._observer.prepare(states)
-        self._begin(states, seed)
+        if self._states is not None:  # one lock for all its games, so a step cannot straddle two
+            states.lock = self._states.lock
+        with states.lock:
+            self._begin(states, seed)
         self.stacked_deck = None if deck is None else tuple(map(str, deck))
         if self.render_mode is not None:
             self._watch()
@@ -149,9 +150,20 @@ class CardEnv(AECEnv):
         self._catch_up(states)
 
     def _catch_up(self, states: StateArray) -> None:
-        self._play(states, -1)
-        self._changes = states.changes
-        self._check_end(states)
+        """With a game that is new, or that was moved through `states`."""
+        with states.lock:
+            self._changes = states.changes
+            if len(self.agents) == len(self.possible_agents):
+                self._play(states, -1)
+                self._check_end(states)
+
+    def _current(self) -> StateArray:
+        states = self._states
+        if states is None:
+            return self._started()
+        if states.changes != self._changes:
+            self._catch_up(states)
+        return states
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         self._started()
@@ -160,8 +172,8 @@ class CardEnv(AECEnv):
             yield self.agent_selection
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        self._current()
         if not self.agents:
-            self._started()
             raise RuntimeError(_ALL_RETIRED)
         agent = self.agent_selection
         return (
@@ -173,7 +185,7 @@ class CardEnv(AECEnv):
         )
 
     def observe(self, agent: str) -> dict[str, Array]:
-        states = self._started()
+        states = self._current()
         if agent != self._asked or not self._observer.is_default:
             return self._observer.observe(states, self._seat_of(agent))
         packed, size = self._shown.copy(), self.layout.size
@@ -184,27 +196,26 @@ class CardEnv(AECEnv):
         }
 
     def step(self, action: Any) -> None:
-        states = self._started()
-        if not states.lock.acquire(False):
+        lock = self._started().lock
+        if not lock.acquire(False):
             raise RuntimeError(IN_USE)
         try:
-            if self._changes != states.changes:
-                self._catch_up(states)
-            if self.outcome is not None or self._is_truncated(action):
+            states = self._current()
+            has_ended = self.outcome is not None or len(self.agents) < len(self.possible_agents)
+            if has_ended or (action is None and self._is_cut_short()):
                 self._retire(action)
             else:
                 self._answer(states, action)
         finally:
-            states.lock.release()
+            lock.release()
 
-    def _is_truncated(self, action: Any) -> bool:
-        """Whether a wrapper has ended the episode. No game goes on without one of its players."""
-        if action is None and self.agents:
-            agent = self.agent_selection
-            if self.truncations[agent] or self.terminations[agent]:
-                self.truncations = {name: not self.terminations[name] for name in self.agents}
-                return True
-        return len(self.agents) < len(self.possible_agents)
+    def _is_cut_short(self) -> bool:
+        """Whether a wrapper has ended this agent's episode. No game goes on without a player."""
+        agent = self.agent_selection
+        is_cut = self.truncations[agent] or self.terminations[agent]
+        if is_cut:
+            self.truncations = {name: not self.terminations[name] for name in self.agents}
+        return is_cut
 
     def _answer(self, states: StateArray, action: Any) -> None:
         agent, mask_at = self._asked, len(self._shown) - len(self.action_names)
@@ -214,7 +225,7 @@ class CardEnv(AECEnv):
         self.history.append(action)
         self._cumulative_rewards[agent] = 0.0
         if states.notes is not None:
-            states.remember(np.array([action]))
+            states.read(self.game.kernels.remember, np.array([action]), states.notes)
         if self._play(states, action):
             self.rewards = dict(zip(self.agents, self._earned.tolist(), strict=True))
             self._paid = True

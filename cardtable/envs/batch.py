@@ -9,7 +9,6 @@ from cardtable.compiler import Array
 from cardtable.core.actions import ILLEGAL_ACTION, check_actions
 from cardtable.core.game import Rules
 from cardtable.core.kernels import deal_seed, pick_random
-from cardtable.core.layout import Layout
 from cardtable.core.observer import Observer
 from cardtable.core.options import FLAG, IntRange
 from cardtable.core.players import EVERYONE, MAX_PLAYERS
@@ -48,7 +47,7 @@ class Batch:
     ) -> None:
         """`settings` are `observation`, `actions` and `memory`."""
         observer = Observer(rules, **settings)
-        size = check_size(rules, size, layout=observer.layout)
+        size = check_size(rules, size, observer=observer)
         self._allocate(
             StateArray(rules, np.zeros(size, rules.game.engine.STATE)), threads, observer
         )
@@ -197,7 +196,9 @@ class Batch:
 
         def observe(first: int, stop: int) -> None:
             rows = slice(first, stop)
-            self._observer.observations(states.part(rows), player[rows], out=observation[rows])
+            part = StateArray(self.rules, states.games[rows])  # with a lock of its own
+            part.notes = None if states.notes is None else states.notes[rows]
+            self._observer.observations(part, player[rows], out=observation[rows])
 
         self._threads.run(observe)
         self._changes = states.changes
@@ -222,22 +223,26 @@ class Batch:
         return self._observer.observations(self.states, self.states.asked, reveal=True)
 
 
-def bytes_a_game(rules: Rules, layout: Layout | None = None) -> int:
+def bytes_a_game(rules: Rules, observer: Observer | None = None) -> int:
     """An upper bound on the memory that one game of a batch takes."""
-    layout = layout or rules.layout
+    engine: Any = rules.game.engine
+    layout = observer.layout if observer else rules.layout
+    notes = engine.NOTES.itemsize if observer and not observer.remembers else 0
     arrays = (
         layout.size * np.dtype(layout.dtype).itemsize
         + 2 * len(rules.action_names)
         + 9 * MAX_PLAYERS
         + 72
     )
-    return rules.game.engine.STATE.itemsize + arrays
+    return engine.STATE.itemsize + notes + arrays
 
 
-def check_size(rules: Rules, size: Any, name: str = "size", layout: Layout | None = None) -> int:
+def check_size(
+    rules: Rules, size: Any, name: str = "size", observer: Observer | None = None
+) -> int:
     """`size` as an int, if that many games fit in memory."""
     games: int = IntRange(1)(name, size)
-    needed, memory = games * bytes_a_game(rules, layout), _memory()
+    needed, memory = games * bytes_a_game(rules, observer), _memory()
     if needed > memory:
         raise ValueError(
             f"{name} is too large: {games:,} games need {needed // 2**20:,} MiB, "

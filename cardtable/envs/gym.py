@@ -11,12 +11,12 @@ from gymnasium.vector.utils import batch_space
 from cardtable.compiler import Array
 from cardtable.core.actions import check_action
 from cardtable.core.rng import check_seed
+from cardtable.core.state_array import deck_in
 from cardtable.core.text import shown
 from cardtable.envs.rows import (
     METADATA,
     Rows,
     check_render_mode,
-    deck_in,
     learner_spaces,
     render_game,
 )

@@ -9,7 +9,7 @@ from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from cardtable.core.observer import Observer
 from cardtable.core.options import OneOf
-from cardtable.core.text import shown
+from cardtable.core.state_array import deck_in
 from cardtable.envs.single_agent import SingleAgentBatch
 from cardtable.envs.spaces import ActionSpace, observation_space
 
@@ -37,16 +37,6 @@ def render_game(learners: SingleAgentBatch, row: int, render_mode: str | None) -
     return game.render()
 
 
-def deck_in(options: Any) -> Any:
-    """The one option of `reset` that means something."""
-    if not isinstance(options, dict | None):
-        raise ValueError(f"options must be a dict or None, not {shown(options)}")
-    deck = (options or {}).get("deck")
-    if isinstance(deck, dict):
-        raise ValueError(f"deck must be a list of cards, not {shown(deck)}")
-    return deck
-
-
 class Row:
     """Stands in for a sub-environment. It has the vector's attributes until it is given its own."""
 
@@ -60,6 +50,16 @@ class Row:
             raise AttributeError("the games of a vector environment step together")
         vector = self._vector
         return getattr(vector, f"single_{name}", None) or getattr(vector, name)
+
+    def get_wrapper_attr(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def has_wrapper_attr(self, name: str) -> bool:
+        return hasattr(self, name)
+
+    def set_wrapper_attr(self, name: str, value: Any) -> bool:
+        setattr(self, name, value)
+        return True
 
     def action_masks(self) -> Array:
         return self._vector.action_masks()[self._row]

@@ -10,7 +10,8 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from cardtable.compiler import Array
 from cardtable.core.rng import check_seed
-from cardtable.envs.rows import Rows, check_render_mode, deck_in, learner_spaces, render_game
+from cardtable.core.state_array import deck_in
+from cardtable.envs.rows import Rows, check_render_mode, learner_spaces, render_game
 from cardtable.envs.single_agent import SingleAgentBatch, results
 
 

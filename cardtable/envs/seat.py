@@ -43,6 +43,7 @@ class Seat:
         seed = check_seed(seed)
         world = self._world.copy()
         world.redeal(self.index, seed)
+        world.renew_ids(np.zeros(1, np.int64))  # to a bot that remembers, it is another game
         return self.rules.game.env.resume(world, seed)
 
     def sample_worlds(self, n: int, seed: int | None = None, threads: int = 1) -> Batch:

@@ -26,8 +26,7 @@ _SEAT, _BOTS, _OPPONENTS = 2**63, 2**63 + 1, 2**63 + 2  # keys of what a game's 
 
 
 class Player(Protocol):
-    def prepare(self, states: StateArray) -> None:
-        """Is shown games before their first move."""
+    """It may also have `prepare(states)`, to be shown the games before their first move."""
 
     def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
         """Plays each game on while it asks one of `seats`, a bit mask, and adds up rewards."""
@@ -62,7 +61,7 @@ class SingleAgentBatch:
         max_episode_steps: int | None = None,
     ) -> None:
         self.rules, self.observer = rules, observer or Observer(rules)
-        self.size = check_size(rules, size, "num_envs", self.observer.layout)
+        self.size = check_size(rules, size, "num_envs", self.observer)
         self.illegal_action = ILLEGAL_ACTION("illegal_action", illegal_action)
         self.max_episode_steps = IntRange(1, or_none=True)("max_episode_steps", max_episode_steps)
         if not opponents:
@@ -89,6 +88,7 @@ class SingleAgentBatch:
         self._is_alone = np.zeros(self.size, np.bool_)  # whether a row had a seed of its own
         self._steps = np.zeros(self.size, np.int64)
         self.ended = np.zeros(self.size, np.bool_)  # episodes that wait to be dealt again
+        self._unsettled = np.zeros(self.size, np.bool_)  # games in which a bot has yet to move
         self._legal_at: tuple[int, Array] | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -133,7 +133,8 @@ class SingleAgentBatch:
         if self._states is None:
             self._states = StateArray.dealt(self.rules, self.seeds)
             for player in (*self._bots, self.observer):
-                player.prepare(self._states)
+                if hasattr(player, "prepare"):
+                    player.prepare(self._states)
         with self.states.lock:
             self._deal(rows, decks)
 
@@ -200,6 +201,8 @@ class SingleAgentBatch:
 
     def _legal(self) -> Array:
         states = self.states
+        if self._unsettled.any():  # or the learner would be handed that bot's question
+            raise RuntimeError("an opponent failed before it had moved: call reset()")
         if self._legal_at is None or self._legal_at[0] != states.changes:
             self._legal_at = states.changes, states.action_masks()
         return self._legal_at[1]
@@ -234,6 +237,7 @@ class SingleAgentBatch:
         states, seeds = self.states, self._bot_seeds
         asked, ended_by, moves = (states.games[name] for name in ("asked", "ended_by", "moves"))
         own_seats = (1 << self.seats).astype(np.uint8)
+        self._unsettled[playing := rows] = True
         while len(rows):
             moving, before = np.zeros(self.size, np.uint8), moves[rows]
             moving[rows] = 1
@@ -244,6 +248,7 @@ class SingleAgentBatch:
             if (waits & (moves[rows] == before)).any():
                 raise ValueError(f"one of the opponents {self._bots} was asked, and did not move")
             rows = rows[waits]
+        self._unsettled[playing] = False
 
 
 def results(finished: Finished) -> dict[str, Array]:

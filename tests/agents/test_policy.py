@@ -213,3 +213,45 @@ def test_a_wrong_state_is_named(function, message):
 def test_a_wrong_setting_is_named(wrong):
     with pytest.raises(ValueError, match=next(iter(wrong))):
         agents.Policy(**{"function": leaning} | wrong)
+
+
+def test_neither_a_rollout_nor_a_second_question_disturbs_the_state():
+    states = []
+
+    def noting(observations, masks, state):
+        states.append(int(state[0, 0]))
+        return counting(observations, masks, state)
+
+    def play_on(env):
+        while env.outcome is None:
+            env.step(bot.act(env.seat(env.agent_selection)))
+
+    env, bot = (
+        dealt(kabooenv.GAME, **RULES.options()),
+        agents.load(agents.Policy(noting, state_size=1), RULES),
+    )
+    env.step(1)
+    seat = env.seat("player_0")
+    play_on(seat.sample_world(0))
+    bot.act(seat)
+    bot.act(seat)
+    assert (max(states) > 1, states[-2:]) == (True, [0, 0])
+    play_on(env.clone())
+    with pytest.raises(ValueError, match="copy the bot along with the game"):
+        bot.act(seat)
+
+
+def test_after_an_opponent_fails_the_learner_is_not_handed_its_question():
+    working = [True]
+    policy = agents.Policy(lambda seen, masks: masks * working[0])
+    env = gymnasium.make_vec("cardtable/Kaboo-v0", 8, opponents=policy, **RULES.options())
+    env.reset(seed=0)
+    working[0] = False
+    with pytest.raises(PolicyError, match="no weight"):
+        env.step(env.action_masks().argmax(axis=1))
+    for call in (env.action_masks, lambda: env.step(np.zeros(8, int))):
+        with pytest.raises(RuntimeError, match="an opponent failed"):
+            call()
+    working[0] = True
+    env.reset()
+    assert (env.learners.states.asked == env.learners.seats).all()

@@ -73,7 +73,7 @@ def test_attributes_are_each_games_own():
     env = gymnasium.make_vec("cardtable/Kaboo-v0", 2, render_mode="ansi")
     env.reset(seed=0, options={"deck": DECK})
     env.set_attr("label", ["a", "b"])
-    assert env.get_attr("label") == ("a", "b")
+    assert env.get_attr("label") == env.call("get_wrapper_attr", "label") == ("a", "b")
     assert env.get_attr("action_space") == (env.single_action_space,) * 2
     assert ["Kaboo" in text for text in env.render()] == [True, True]
     assert [env.learners.states.games["face"][row, 0] for row in (0, 1)] == [51, 51]

@@ -1,5 +1,6 @@
 """Nothing unchecked reaches compiled code."""
 
+import copy
 import threading
 
 import gymnasium
@@ -11,7 +12,7 @@ import kabooenv
 from agents.match import win_rate
 from cardtable.core.state_array import StateArray
 from cardtable.envs.seat import Seat
-from tests.playing import dealt, legal_actions
+from tests.playing import dealt, legal_actions, play
 
 REWARDS = np.zeros((1, 4), np.float32)
 MISTAKES = {
@@ -121,6 +122,9 @@ def test_an_action_is_checked_against_a_game_that_was_moved_from_outside():
         env.states.play([1], REWARDS.copy())
         with pytest.raises(ValueError, match=r"draw \(1\) is not legal"):
             env.step(step)
+    env = dealt(kabooenv.GAME)
+    env.states.play([1], REWARDS.copy())
+    assert np.array_equal(env.last()[0]["action_mask"], env.states.action_masks()[0])
 
 
 def test_an_agent_that_a_wrapper_has_truncated_can_leave(game):
@@ -134,3 +138,12 @@ def test_an_agent_that_a_wrapper_has_truncated_can_leave(game):
     env.reset()
     with pytest.raises(ValueError, match="None is not an action"):
         env.step(None)
+
+
+def test_a_copy_of_a_game_that_some_have_left_lets_the_others_leave(game):
+    env = play(dealt(game, max_turns=3))
+    env.step(None)
+    for twin in (env.clone(), copy.deepcopy(env)):
+        for _ in twin.agent_iter(10):
+            twin.step(None)
+        assert twin.agents == []
