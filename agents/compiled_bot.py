@@ -44,6 +44,9 @@ class CompiledBot(Bot):
         vars(self).update(state, _modules=tuple(map(module_now, state["_modules"])))
         if self._modules[1] == "agents.network.policy" and len(self.arguments) == 2:
             self.arguments += (True,)  # the first release's networks all pruned
+        for module in map(importlib.import_module, self._modules):
+            if hasattr(module, "upgrade"):  # its arguments have gained fields
+                self.arguments = tuple(map(module.upgrade, self.arguments))
 
     def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
         actions = np.full(len(states), -1, np.int64)

@@ -15,7 +15,7 @@ from kungfoodenv.options import VICTORY, DeckOption
 
 __all__ = ["GAME", "Rules", "batch", "env", "raw_env"]
 
-STARTING_KI = {2: 30, 3: 15, 4: 15, 5: 10, 6: 10, 7: 10, 8: 10}  # by the number of players
+STARTING_KI = {2: 30, 3: 15, 4: 12, 5: 10, 6: 8, 7: 8, 8: 8}  # by the number of players
 
 
 @functools.cache

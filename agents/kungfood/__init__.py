@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from agents.description import Description, Heuristic, Network, Random, Search
-from agents.kungfood import features, heuristic, parameters, search_model
+from agents.kungfood import features, heuristic, parameters, parameters_v1, search_model
 from kungfoodenv import kungfood_v0, kungfood_v1
 
 _FILES = Path(__file__).parent
 _HEURISTIC = Heuristic(heuristic, parameters.PARAMETERS, parameters.PLAIN)
+_HEURISTIC_V1 = Heuristic(heuristic, parameters_v1.PARAMETERS, parameters.PLAIN)
 
 V0 = Description(
     kungfood_v0.GAME,
@@ -23,7 +24,17 @@ V0 = Description(
 )
 V1 = Description(
     kungfood_v1.GAME,
-    bots={"random-v0": Random(), "heuristic-v0": _HEURISTIC},
-    encoders=(features,),
+    bots={
+        "random-v0": Random(),
+        "heuristic-v0": _HEURISTIC_V1,
+        "search-v0": Search(
+            _HEURISTIC_V1,
+            search_model,
+            _FILES / "kungfood-v1-value-v0.safetensors",
+            search_model.budget_v1,
+        ),
+        "ppo-v0": Network(_FILES / "kungfood-v1-ppo-v0.safetensors"),
+    },
+    encoders=V0.encoders,
 )
 DESCRIPTIONS = (V0, V1)

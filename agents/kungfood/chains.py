@@ -20,22 +20,22 @@ from kungfoodenv.engine.state import TABLE, Setup, State, cards_in, size_of, zon
 
 NO_GAIN = -1e9
 # Only unusual decks and hands pass these; the plan then leaves the rest out.
-MOST_ATTACKS = 16
-MOST_BLOCKS = 16
+MAX_ATTACKS = 16
+MAX_BLOCKS = 16
 
-MOST_LINKS = 6  # tried for each first card
+MAX_LINKS = 6  # tried for each first card
 LEAST_REACH = 0.3  # a path less likely than this is not followed further
-_DEPTHS = MOST_ATTACKS + 1
+_DEPTHS = MAX_ATTACKS + 1
 
 PLAN = record(
     attacks=np.int64,
-    kinds=(np.int64, MOST_ATTACKS),
-    costs=(np.float64, MOST_ATTACKS),
-    followers=(np.int64, MOST_ATTACKS),  # sets of attacks, as bit masks
+    kinds=(np.int64, MAX_ATTACKS),
+    costs=(np.float64, MAX_ATTACKS),
+    followers=(np.int64, MAX_ATTACKS),  # sets of attacks, as bit masks
     blocks=np.int64,
-    block_kinds=(np.int64, MOST_BLOCKS),
-    stops=(np.int64, MOST_BLOCKS),  # the attacks that it stops, and that answer it
-    absent=(np.float64, MOST_BLOCKS),  # the chance that the target holds none
+    block_kinds=(np.int64, MAX_BLOCKS),
+    stops=(np.int64, MAX_BLOCKS),  # the attacks that it stops, and that answer it
+    absent=(np.float64, MAX_BLOCKS),  # the chance that the target holds none
     interrupts=np.int64,  # unseen
     alone=np.float64,  # the chance that no bystander holds an interrupt
     stake=np.float64,
@@ -65,7 +65,7 @@ def lay_out(state: State, setup: Setup, params: Record, belief: Record, plan: Re
     """Notes how the hand's attacks follow each other, in a plan of zeros."""
     count_unseen(state, setup, belief)
     for kind in cards_in(state, belief.me):
-        if setup.type[kind] == Type.ATTACK and plan.attacks < MOST_ATTACKS:
+        if setup.type[kind] == Type.ATTACK and plan.attacks < MAX_ATTACKS:
             plan.kinds[plan.attacks] = kind
             plan.costs[plan.attacks] = params.spent * worth(state, setup, params, belief, kind)
             plan.attacks += 1
@@ -73,7 +73,7 @@ def lay_out(state: State, setup: Setup, params: Record, belief: Record, plan: Re
         plan.followers[at] = listed_by(setup, plan, plan.kinds[at])
     for kind in range(setup.kinds):
         plan.interrupts += belief.unseen[kind] * (setup.type[kind] == Type.INTERRUPT)
-        if setup.type[kind] == Type.BLOCK and belief.unseen[kind] and plan.blocks < MOST_BLOCKS:
+        if setup.type[kind] == Type.BLOCK and belief.unseen[kind] and plan.blocks < MAX_BLOCKS:
             plan.block_kinds[plan.blocks] = kind
             plan.stops[plan.blocks] = listed_by(setup, plan, kind)
             plan.blocks += 1
@@ -93,8 +93,8 @@ def listed_by(setup: Setup, plan: Record, kind: int) -> int:
 def aim(
     state: State, setup: Setup, params: Record, belief: Record, plan: Record, target: int
 ) -> None:
-    plan.stake = stake(state, setup, params, belief.me, target)
-    plan.knockout = knockout_gain(state, setup, params, belief.me, target)
+    plan.stake = stake(state, setup, params, belief, target)
+    plan.knockout = knockout_gain(state, setup, params, belief, target)
     plan.target_ki = plan.for_the_lead = state.scores[target]
     if belief.margin <= 0 and state.scores[belief.me] > most_ki(state, setup, belief.me, target):
         plan.for_the_lead = 1 - belief.margin
@@ -174,7 +174,7 @@ def chain_gain(setup: Setup, params: Record, plan: Record, root: Record, first: 
     path[0] = root
     path[0].left, path[0].to_try, path[0].reach = (1 << plan.attacks) - 1, 1 << first, 1.0
     best, depth, tried = NO_GAIN, 0, 0
-    while depth >= 0 and tried < MOST_LINKS:
+    while depth >= 0 and tried < MAX_LINKS:
         link = path[depth]
         if not link.to_try:
             depth -= 1

@@ -11,6 +11,7 @@ TYPES = len(Type)
 
 BELIEF = record(
     me=np.int64,
+    ki=np.int64,  # the player's, with any path cards that it is about to play
     margin=np.int64,  # of Ki, over the best of the others
     hidden=np.int64,  # cards in the pile and in other hands
     unseen=(np.int8, MAX_KINDS),
@@ -22,7 +23,8 @@ BELIEF = record(
 def evaluate(state: State, setup: Setup, belief: Record) -> None:
     """Fills a belief of zeros, but for what `count_unseen` adds."""
     belief.me = state.asked
-    belief.margin = state.scores[belief.me] - most_ki(state, setup, belief.me, belief.me)
+    belief.ki = state.scores[belief.me]
+    belief.margin = belief.ki - most_ki(state, setup, belief.me, belief.me)
     for kind in cards_in(state, belief.me):
         belief.held[setup.type[kind]] += 1
 
@@ -63,6 +65,12 @@ def chance_of_none(belief: Record, wanted: float, hand_size: int) -> float:
 @compiled
 def worth(state: State, setup: Setup, params: Record, belief: Record, kind: int) -> float:
     """What a card of the player's hand is worth keeping."""
+    alone = worth_by_type(state, setup, params, belief, kind)
+    return alone + params.fit * fit(state, setup, params, belief, kind) if params.fit else alone
+
+
+@inlined
+def worth_by_type(state: State, setup: Setup, params: Record, belief: Record, kind: int) -> float:
     card_type = setup.type[kind]
     others = belief.held[card_type] - 1
     draws = params.card_draws * (setup.resolve[kind] - setup.opportunity[kind])
@@ -87,6 +95,56 @@ def worth(state: State, setup: Setup, params: Record, belief: Record, kind: int)
     return params.path * setup.value[kind] + params.charge
 
 
+@compiled
+def fit(state: State, setup: Setup, params: Record, belief: Record, kind: int) -> float:
+    """What a card adds to this hand: good play keeps an attack and a block for every sound."""
+    if setup.type[kind] == Type.ATTACK:
+        return attack_fit(state, setup, params, belief, kind)
+    if setup.type[kind] == Type.BLOCK:
+        return block_fit(state, setup, params, belief, kind)
+    if setup.type[kind] == Type.START:
+        draws = params.start_draws * setup.resolve[kind]
+        return params.any_start + draws - params.start_gifts * setup.opportunity[kind]
+    waits = setup.type[kind] == Type.PATH and needs_a_bystander(setup, kind)
+    return -params.path_waits * (waits and setup.players > 2)
+
+
+@inlined
+def attack_fit(state: State, setup: Setup, params: Record, belief: Record, kind: int) -> float:
+    same_sound = leads = follows = counters = stopped = blocks = 0
+    for other in cards_in(state, belief.me):
+        same_sound += setup.sound[other] == setup.sound[kind]
+        leads += setup.lists[kind, other] * (other != kind)
+        follows += setup.lists[other, kind] * (other != kind) * (setup.type[other] == Type.ATTACK)
+        counters += setup.lists[other, kind] * (setup.type[other] == Type.BLOCK)
+    for other in range(setup.kinds):
+        copies = setup.count[other] * (setup.type[other] == Type.BLOCK)
+        stopped, blocks = stopped + copies * setup.lists[other, kind], blocks + copies
+    gain = params.any_attack + params.any_attack_value * setup.value[kind]
+    gain += params.attack_draws * setup.resolve[kind]
+    gain -= params.attack_gifts * setup.opportunity[kind]
+    gain += params.own_sound / same_sound + params.attack_counters * min(counters, 2)
+    gain += params.attack_leads * min(leads, 2) + params.attack_follows * min(follows, 2)
+    return gain - params.blockable * stopped / max(blocks, 1)
+
+
+@inlined
+def block_fit(state: State, setup: Setup, params: Record, belief: Record, kind: int) -> float:
+    hand, damage, covered, counters = cards_in(state, belief.me), 1, 0.0, 0
+    for attack in range(setup.kinds):
+        harm = setup.count[attack] * max(0, setup.value[attack]) * (setup.sound[attack] >= 0)
+        damage += harm
+        if setup.lists[kind, attack]:
+            guards = 0
+            for other in hand:
+                guards += setup.lists[other, attack] * (setup.type[other] == Type.BLOCK)
+            covered += harm / (guards * guards)
+    for other in hand:
+        counters += setup.lists[kind, other]
+    gain = params.any_block + params.block_draws * (setup.resolve[kind] - setup.opportunity[kind])
+    return gain + params.block_cover * covered / damage + params.block_replies * min(counters, 2)
+
+
 @inlined
 def needs_a_bystander(setup: Setup, kind: int) -> bool:
     triggers = (Trigger.INTERRUPT, Trigger.INTERRUPTED, Trigger.RESCUED)
@@ -94,29 +152,30 @@ def needs_a_bystander(setup: Setup, kind: int) -> bool:
 
 
 @compiled
-def knockout_share(state: State, setup: Setup, me: int, victim: int) -> float:
-    """The player's share of the win if `victim` drops now."""
-    tied = 0
+def knockout_share(state: State, setup: Setup, belief: Record, victim: int) -> float:
+    """F15 and F16: the player's share of the win if `victim` drops now."""
+    tied = 1
     for seat in range(setup.players):
-        if seat != victim and state.scores[seat] > state.scores[me]:
-            return 0.0
-        tied += seat != victim and state.scores[seat] == state.scores[me]
-    return 0.0 if setup.outright and tied > 1 else 1.0 / max(tied, 1)
+        if seat != victim and seat != belief.me:
+            if state.scores[seat] > belief.ki:
+                return 0.0
+            tied += state.scores[seat] == belief.ki
+    return 0.0 if setup.outright and tied > 1 else 1.0 / tied
 
 
 @compiled
-def knockout_gain(state: State, setup: Setup, params: Record, me: int, victim: int) -> float:
-    share = knockout_share(state, setup, me, victim)
+def knockout_gain(state: State, setup: Setup, params: Record, belief: Record, victim: int) -> float:
+    share = knockout_share(state, setup, belief, victim)
     return params.knockout * share if share > 0 else -params.wrong_knockout
 
 
 @compiled
-def stake(state: State, setup: Setup, params: Record, me: int, victim: int) -> float:
+def stake(state: State, setup: Setup, params: Record, belief: Record, victim: int) -> float:
     """The player's gain from each point of Ki that `victim` loses."""
-    most = least = state.scores[victim]
+    me, own, ki = belief.me, belief.ki, state.scores[victim]
+    most, least = own, ki
     for seat in range(setup.players):
         most, least = max(most, state.scores[seat]), min(least, state.scores[seat])
-    ki, own = state.scores[victim], state.scores[me]
     gain = params.hurt + params.hurt_better * (ki >= own) + params.hurt_leader * (ki == most)
     is_winning_target = own >= most_ki(state, setup, me, victim)
     gain += (params.hurt_low if is_winning_target else -params.spare_low) * 10 / max(ki, 5)

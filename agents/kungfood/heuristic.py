@@ -1,5 +1,7 @@
 """Kung Food's `heuristic`: gives each legal action a gain in Ki, and plays the highest."""
 
+from typing import Any
+
 import numpy as np
 
 from agents.kungfood.chains import (
@@ -23,6 +25,8 @@ from agents.kungfood.evaluation import (
     stake,
     worth,
 )
+from agents.kungfood.parameters import PARAMETERS
+from agents.parameters import widened
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
 from cardtable.core.kernels import list_actions
 from cardtable.core.players import left_of, places_from
@@ -44,6 +48,11 @@ CLOSING_TURNS = 2  # of each player, before the turn limit
 CLOSING, MANY = 2, 3  # columns of weights; the last is for five or more players, if there is one
 FULL_HAND = 12  # more cards than this make little difference
 USUAL_HAND, USUAL_ATTACKS, USUAL_BLOCKS = 0.83, 0.33, 0.25  # shares of a full hand
+
+
+def upgrade(argument: Any) -> Any:
+    """The weights of a bot that was pickled when there were fewer."""
+    return widened(argument, PARAMETERS.dtype)
 
 
 @compiled
@@ -78,7 +87,7 @@ def pick_card(state: State, setup: Setup, params: Record, belief: Record) -> int
         return np.int64(legal[0])  # type: ignore[return-value]
     if state.question in (Question.OPEN, Question.FOLLOW, Question.ANSWER, Question.COUNTER):
         return attack(state, setup, params, belief, legal)
-    best, best_gain = PASS, 0.0 if mask[PASS] else NO_GAIN
+    best, best_gain = legal[0] + 0, 0.0 if mask[PASS] else -np.inf
     for action in legal[mask[PASS] :]:
         gain = card_gain(state, setup, params, belief, action - FIRST_CARD)
         if gain > best_gain:
@@ -143,6 +152,7 @@ def pick_fight(state: State, setup: Setup, params: Record, belief: Record) -> in
         if setup.trigger[kind] in (Trigger.START, Trigger.ATTACK) and setup.value[kind] > 0:
             paths += params.fight_path * setup.value[kind]
             plan.charges += 1
+            belief.ki += setup.value[kind] * (params.paths_ahead > 0)
         draws = params.own_draw * setup.resolve[kind] - params.their_draw * setup.opportunity[kind]
         if setup.type[kind] == Type.START and draws > best_start:
             best_start, root.resolve = draws, setup.resolve[kind]
@@ -166,12 +176,13 @@ def pick_target(state: State, setup: Setup, params: Record, belief: Record) -> i
     for places in range(1, setup.players if setup.players > 2 else 1):
         seat = left_of(setup, belief.me, places)
         gain = (
-            stake(state, setup, params, belief.me, seat)
+            stake(state, setup, params, belief, seat)
             - params.target_cards * size_of(state, seat) / 10
         )
-        ending = knockout_gain(state, setup, params, belief.me, seat)
+        ending = knockout_gain(state, setup, params, belief, seat)
         gain += params.target_ending * ending / (10 * state.scores[seat])
         gain += params.target_ki * (state.scores[seat] - state.scores[belief.me]) / 30
+        gain += params.target_next * places / setup.players
         if gain > best_gain:
             best, best_gain = places, gain
     return best
@@ -179,7 +190,7 @@ def pick_target(state: State, setup: Setup, params: Record, belief: Record) -> i
 
 @inlined
 def rest_gain(state: State, setup: Setup, params: Record, belief: Record, target: int) -> float:
-    if state.turn + setup.players >= setup.max_turns and belief.margin <= 0:
+    if state.turn + setup.players >= setup.max_turns and (belief.margin <= 0 or setup.outright):
         return params.last_rest  # there is no later turn to save cards for
     gain = params.rest + params.rest_room * min(
         setup.hand_limit - size_of(state, belief.me), FULL_HAND
@@ -192,7 +203,11 @@ def rest_gain(state: State, setup: Setup, params: Record, belief: Record, target
     gain += params.rest_foe_cards * past_usual(setup, size_of(state, target), USUAL_HAND)
     gain += params.rest_attacks * past_usual(setup, belief.held[Type.ATTACK.value], USUAL_ATTACKS)
     gain += params.rest_blocks * past_usual(setup, belief.held[Type.BLOCK.value], USUAL_BLOCKS)
-    return gain + params.rest_no_block * (belief.held[Type.BLOCK.value] == 0)
+    gain += params.rest_no_block * (belief.held[Type.BLOCK.value] == 0)
+    gain += params.rest_starts * min(belief.held[Type.START.value], 4)
+    gain += params.rest_full * (size_of(state, belief.me) >= setup.hand_limit)
+    gain += params.rest_charged * (state.charges[belief.me] > 0)
+    return gain + params.rest_weak * 10 / max(state.scores[belief.me], 5)
 
 
 @inlined
@@ -213,7 +228,9 @@ def stop_gain(state: State, setup: Setup, params: Record, belief: Record) -> flo
     gain += params.stop_foe_cards * past_usual(setup, size_of(state, state.target), USUAL_HAND)
     gain += params.stop_leading * (belief.margin > 0)
     gain += params.stop_attacks * past_usual(setup, belief.held[Type.ATTACK.value], USUAL_ATTACKS)
-    return gain + params.stop_ahead * tens_ahead(state, setup, belief)
+    gain += params.stop_ahead * tens_ahead(state, setup, belief)
+    gain += params.stop_blocks * past_usual(setup, belief.held[Type.BLOCK.value], USUAL_BLOCKS)
+    return gain + params.stop_damage * state.damage
 
 
 @compiled
@@ -268,11 +285,11 @@ def interrupt_gain(state: State, setup: Setup, params: Record, belief: Record) -
     top = last_played(state)
     coming = state.damage + setup.value[top] * (setup.type[top] == Type.ATTACK)
     ki_left = state.scores[state.target] - coming
-    ending = knockout_gain(state, setup, params, belief.me, state.target)
+    ending = knockout_gain(state, setup, params, belief, state.target)
     if ki_left <= 0:
         return -ending
     gain = params.interrupt_spare * (belief.held[Type.INTERRUPT.value] - 1) - params.interrupt_cost
-    hurt = stake(state, setup, params, belief.me, state.target)
+    hurt = stake(state, setup, params, belief, state.target)
     gain += coming * (params.interrupt_damage - params.interrupt_stake * hurt)
     gain += params.interrupt_order * places_from(setup, state.attacker, belief.me) / setup.players
     gain += params.interrupt_leading * (belief.margin > 0)

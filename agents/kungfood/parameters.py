@@ -1,8 +1,8 @@
-"""The weights of Kung Food's `heuristic-v0`, in points of Ki.
+"""The weights of `heuristic-v0` for `kungfood-v0`, in points of Ki.
 
 The columns are for two players, for more, and for the last turns before the limit. They were fitted
 together by `experiments.tools.tune`, so one often makes up for another and is no estimate by
-itself. Other weights are another version of the bot.
+itself. Those that are all 0 are used only in `parameters_v1`. Other weights are another version.
 """
 
 from agents.parameters import param_sets, variant
@@ -24,6 +24,29 @@ PARAMETERS = param_sets(
         "card_draws": (0.25, 0.648, 0.599),
         "card_gifts": (0.265, -0.195, -0.11),  # more, for each card that the target draws
         "charge": (-0.223, 4.31, 5.56),
+        # More for how it fits the hand:
+        "fit": (0.0, 0.0, 0.0),  # a factor of all these
+        "any_start": (0.0, 0.0, 0.0),
+        "start_draws": (0.0, 0.0, 0.0),
+        "start_gifts": (0.0, 0.0, 0.0),
+        "any_attack": (0.0, 0.0, 0.0),
+        "any_attack_value": (0.0, 0.0, 0.0),
+        "attack_draws": (0.0, 0.0, 0.0),
+        "attack_gifts": (0.0, 0.0, 0.0),
+        "own_sound": (0.0, 0.0, 0.0),  # shared by the attacks of a sound
+        "attack_leads": (
+            0.0,
+            0.0,
+            0.0,
+        ),  # for each in hand that may follow it, up to two; so the next two
+        "attack_follows": (0.0, 0.0, 0.0),
+        "attack_counters": (0.0, 0.0, 0.0),
+        "blockable": (0.0, 0.0, 0.0),  # against, by the share of blocks that stop it
+        "any_block": (0.0, 0.0, 0.0),
+        "block_draws": (0.0, 0.0, 0.0),
+        "block_cover": (0.0, 0.0, 0.0),  # by the share of all damage that it alone stops
+        "block_replies": (0.0, 0.0, 0.0),
+        "path_waits": (0.0, 0.0, 0.0),  # against, if it needs an interrupt
         # What a fight brings:
         "knockout": (67.33, 126.93, 58.99),
         "wrong_knockout": (8.35, 70.73, 7.33),  # one that hands another player the game
@@ -57,10 +80,16 @@ PARAMETERS = param_sets(
         "rest_foe_cards": (0.666, 2.17, 1.77),  # for each past a usual hand; so the next two
         "rest_attacks": (-6.4, -2.71, -0.644),
         "rest_blocks": (-4.7, -0.868, 1.29),
-        "last_rest": (-0.42, -0.99, -15.97),  # in their place, when behind in the last turn
+        "rest_starts": (0.0, 0.0, 0.0),
+        "rest_full": (0.0, 0.0, 0.0),
+        "rest_charged": (0.0, 0.0, 0.0),
+        "rest_weak": (0.0, 0.0, 0.0),
+        "last_rest": (-0.42, -0.99, -15.97),  # in place of all these, when behind in the last turn
         "target_cards": (0.208, 3.69, 0.005),
         "target_ending": (0.972, 9.57, 7.45),
         "target_ki": (0.0, 1.77, 2.65),
+        "target_next": (0.0, 0.0, 0.0),
+        "paths_ahead": (0.0, 0.0, 0.0),  # above 0, a fight is planned with the Ki of its path cards
         "fight_path": (1.3, -3.56, 24.92),
         "bid": (-0.362, -1.56, -2.85),
         "bid_spare": (0.932, -4.1, 0.983),
@@ -71,6 +100,8 @@ PARAMETERS = param_sets(
         "stop_ahead": (3.47, -0.232, 0.154),  # for each ten Ki of lead
         "stop_leading": (-0.661, -0.882, -1.05),
         "stop_charged": (-1.93, 0.857, 2.03),
+        "stop_blocks": (0.0, 0.0, 0.0),
+        "stop_damage": (0.0, 0.0, 0.0),
         # Blocking:
         "block_cost": (-0.369, -0.151, -3.42),
         "block_spare": (3.57, 8.37, 19.79),

@@ -15,6 +15,11 @@ def budget(rules: Rules) -> Budget:
     return Budget(2500, 2) if rules.num_players == 2 else Budget(1500, 1, doubt=0.06)
 
 
+def budget_v1(rules: Rules) -> Budget:
+    """In `kungfood-v1` the end is nearer, so longer rollouts pay at a large table."""
+    return Budget(600, 2) if rules.num_players == 2 else Budget(400, 4, doubt=0.01)
+
+
 @compiled
 def prune(state: State, setup: Setup, mask: Array) -> None:
     """A wrong call is not worth a simulation."""

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from agents.search.value_network import win_chance
+from agents.parameters import widened
+from agents.search.value_network import VALUE_NETWORK, win_chance
 from cardtable.compiler import Array, Record, compiled, record, scratch
 from cardtable.core.kernels import advance, list_actions
 from cardtable.core.rng import next_seed
@@ -30,6 +31,11 @@ RACE = record(
     edges=(np.float64, MAX_ACTIONS),  # the sum over worlds of the result, less that of the first
     squares=(np.float64, MAX_ACTIONS),
 )
+
+
+def upgrade(argument: Any) -> Any:
+    """The value network of a bot that was pickled when it had fewer fields."""
+    return widened(argument, VALUE_NETWORK)
 
 
 @compiled

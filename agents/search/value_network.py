@@ -1,7 +1,8 @@
 """Each seat's chance of winning at the start of a turn, so that the search can cut rollouts short.
 
 A game's search model gives the features of each seat. One small layer scores them, and a softmax
-over the seats makes the chances. The features read hidden cards, so use sampled worlds.
+over the seats makes the chances; where nobody may win, that result has the score 0. The features
+read hidden cards, so use sampled worlds.
 """
 
 import functools
@@ -14,7 +15,7 @@ from agents.arithmetic import power
 from agents.description import Search, describe
 from agents.network.layers import dense, logit
 from agents.network.weights import read_tensors
-from cardtable.compiler import Array, Record, compiled, record, scratch
+from cardtable.compiler import Array, Record, compiled, inlined, record, scratch
 from cardtable.core.game import Rules
 from cardtable.core.players import MAX_PLAYERS
 
@@ -22,7 +23,9 @@ FORMAT, VERSION = "cardtable-outlook", 1
 VALUE_FEATURES, HIDDEN = 32, 32
 
 VALUE_NETWORK = record(
-    hidden=(np.float32, (VALUE_FEATURES + 1, HIDDEN)), score=(np.float32, (HIDDEN + 1, 1))
+    hidden=(np.float32, (VALUE_FEATURES + 1, HIDDEN)),
+    score=(np.float32, (HIDDEN + 1, 1)),
+    nobody=np.float32,  # 1 if it was fitted to a game that may have no winner
 )
 
 
@@ -49,15 +52,21 @@ def read_value_network(path: Path, rules: Rules) -> Array:
 def win_chance(
     state: Record, setup: Record, search_model: Any, value_net: Record, seat: int
 ) -> float:
-    scores, best = scratch(MAX_PLAYERS, np.float64), -np.inf
+    scores, best = scratch(MAX_PLAYERS, np.float64), 0.0 if value_net.nobody else -np.inf
     for other in range(setup.players):
         features, hidden = scratch(VALUE_FEATURES, np.float32), scratch(HIDDEN, np.float32)
         search_model.value_features(state, setup, other, features)
         dense(value_net.hidden, features, 1.0, hidden)
         scores[other] = logit(value_net.score, hidden)
         best = max(best, scores[other])
-    total = 0.0
+    total = decay(best) if value_net.nobody else 0.0
     for other in range(setup.players):
-        scores[other] = 1 / power(1 + (best - scores[other]) / 64, 64)  # nearly an exponential
+        scores[other] = decay(best - scores[other])
         total += scores[other]
     return scores[seat] / total
+
+
+@inlined
+def decay(gap: float) -> float:
+    """Nearly exp(-gap)."""
+    return 1 / power(1 + gap / 64, 64)

@@ -1,5 +1,6 @@
 """Fits the search's value network to the heuristic's games."""
 
+import itertools
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,11 @@ from experiments.cli._options import GAME
 from experiments.games import rules_for
 from experiments.training.policy import matrix_of
 
-POSITIONS = 500_000  # about that many are kept, for two players and for four
+POSITIONS = 500_000  # at most about that many are kept, at each table size
 # Shares of other moves than the heuristic's, so that the fit meets the positions that search tries.
 RANDOM_MOVES, PLAIN_MOVES = 0.015, 0.04
 EPOCHS = 8
+TABLES = (2,), (3, 4, 6, 8)  # a network is fitted to each group
 
 
 def positions(rules: Rules, steps: int) -> tuple[Array, Array]:
@@ -30,11 +32,11 @@ def positions(rules: Rules, steps: int) -> tuple[Array, Array]:
     search_model: Any = describe(rules.game).newest(Search).model
 
     @kernel(search_model)
-    def value_features(games: Array, setups: Array, chosen: Array, features: Array) -> None:
-        for row in range(len(games)):
-            chosen[row] &= search_model.can_estimate(games[row], setups[0])
+    def value_features(states: Array, setups: Array, chosen: Array, features: Array) -> None:
+        for row in range(len(states)):
+            chosen[row] &= search_model.can_estimate(states[row], setups[0])
             for seat in range(features.shape[1] * chosen[row]):
-                search_model.value_features(games[row], setups[0], seat, features[row, seat])
+                search_model.value_features(states[row], setups[0], seat, features[row, seat])
 
     batch, rng = Batch(rules, 1024, seed=0), np.random.default_rng(0)
     bot, every = agents.load("heuristic", rules), np.arange(len(batch))
@@ -56,14 +58,15 @@ def positions(rules: Rules, steps: int) -> tuple[Array, Array]:
         tries = np.where(masks[:, 0] & (masks.sum(axis=1) > 2), 0, batch.random_actions())
         batch.step(np.where(roll > 1 - RANDOM_MOVES, tries, actions))
         won = batch.winners[batch.done]
-        shares[numbers[batch.done]] = won / won.sum(axis=1, keepdims=True)
+        shares[numbers[batch.done]] = won / won.sum(axis=1, keepdims=True).clip(1)
         numbers[batch.done] = numbers.max() + 1 + every[: len(won)]
     results = shares[np.concatenate(games)]
     ended = ~np.isnan(results[:, 0])
     return np.concatenate(features)[ended], results[ended]
 
 
-def fit(features: Array, shares: Array) -> dict[str, Array]:
+def fit(features: Array, shares: Array, *more: Array) -> dict[str, Array]:
+    """`more` are further features and shares, in turn, from tables of other sizes."""
     torch.manual_seed(0)
     hidden, score = (
         torch.nn.Linear(value_network.VALUE_FEATURES, value_network.HIDDEN),
@@ -71,18 +74,32 @@ def fit(features: Array, shares: Array) -> dict[str, Array]:
     )
     model = torch.nn.Sequential(hidden, torch.nn.ReLU(), score, torch.nn.Flatten())
     optimiser = torch.optim.AdamW(model.parameters(), 0.01, weight_decay=0.05)
+    arrays = [torch.from_numpy(array) for array in (features, shares, *more)]
+    tables = list(zip(arrays[::2], arrays[1::2], strict=True))
+    nobody = any(bool((targets.sum(dim=1) == 0).any()) for _, targets in tables)
     batches = [
-        rows for _ in range(EPOCHS) for rows in torch.split(torch.randperm(len(shares)), 2048)
+        (inputs, targets, rows)
+        for _ in range(EPOCHS)
+        for inputs, targets in tables
+        for rows in torch.split(torch.randperm(len(targets)), 2048)
     ]
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.01, len(batches))
-    inputs, targets = torch.from_numpy(features), torch.from_numpy(shares)
-    for rows in batches:
+    for at in torch.randperm(len(batches)).tolist():
+        inputs, targets, rows = batches[at]
+        scores, results = model(inputs[rows]), targets[rows]
+        if nobody:
+            scores = torch.nn.functional.pad(scores, (0, 1))
+            results = torch.cat([results, 1 - results.sum(dim=1, keepdim=True)], dim=1)
         optimiser.zero_grad()
-        loss: Any = torch.nn.functional.cross_entropy(model(inputs[rows]), targets[rows])
+        loss: Any = torch.nn.functional.cross_entropy(scores, results)
         loss.backward()
         optimiser.step()
         schedule.step()
-    return {"hidden": matrix_of(hidden), "score": matrix_of(score)}
+    return {
+        "hidden": matrix_of(hidden),
+        "score": matrix_of(score),
+        "nobody": np.array(nobody, np.float32),
+    }
 
 
 @click.command()
@@ -97,7 +114,10 @@ def main(game: str, steps: int, out: str | None) -> None:
             f"{path} exists, and a version never changes: give another --out"
         )
     torch.set_num_threads(1)
-    fits = [fit(*positions(rules_for(game, {"num_players": size}), steps)) for size in (2, 4)]
+    fits = []
+    for sizes in TABLES:
+        played = (positions(rules_for(game, {"num_players": size}), steps) for size in sizes)
+        fits.append(fit(*itertools.chain.from_iterable(played)))
     tensors = {name: np.stack([one[name] for one in fits]) for name in fits[0]}
     rules = rules_for(game, {})
     about = {"command": f"python -m experiments.tools.fit_value {game} --steps {steps}"}

@@ -12,7 +12,7 @@ BOT = "heuristic-v0"
 # By game: the options and the seed of a short game that shows much, and whose view it is.
 GAMES = {
     "kaboo": ({"num_players": 4}, 5, 0),
-    "kungfood": ({"num_players": 2, "starting_ki": 15}, 33, 0),
+    "kungfood-v1": ({"num_players": 3}, 33, 0),
 }
 
 
@@ -26,8 +26,9 @@ def self_play(rules: Rules, bot: str, seed: int) -> GameRecord:
 
 def showcase(folder: Path) -> None:
     for name, (options, seed, seat) in GAMES.items():
-        path = folder / f"{name}.gif"
-        write_gif(Excerpt(self_play(find(name).rules(**options), BOT, seed)), path, seat)
+        game = find(name)
+        path = folder / f"{game.name}.gif"
+        write_gif(Excerpt(self_play(game.rules(**options), BOT, seed)), path, seat)
         print(f"Wrote {path}, of {path.stat().st_size // 1000} kB")
 
 

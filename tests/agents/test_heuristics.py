@@ -1,13 +1,15 @@
 """The heuristics, in positions where a practised player has no doubt."""
 
 import numpy as np
+import pytest
 
 import agents
 from agents.kaboo import search_model
 from cardtable.compiler import kernel
 from kabooenv.engine.cards import RANK, VALUE
+from kungfoodenv import kungfood_v1
 from tests.kabooenv.table import Kaboo
-from tests.kungfoodenv.table import first_turn
+from tests.kungfoodenv.table import deck, first_turn
 
 
 def choice(table, bot="heuristic"):
@@ -77,9 +79,35 @@ class TestKungFood:
         assert choice(first_turn(*hands)) == "pass"
         assert choice(first_turn(*hands, max_turns=3)).startswith("target:")
 
+    def test_discards_a_card_however_dear_all_are(self):
+        hoard = deck("go,start,Go,1,1,0,0,,", "hit,attack,Ha,1,1,0,0,,", "lid,block,,99,0,0,0,Ha,")
+        hands = ["lid " * 5] * 2
+        table = first_turn(*hands, pile="lid " * 89, deck_file=hoard, hand_limit=50, max_turns=64)
+        assert choice(table.rest(62).play("pass")) == "card:lid"
+
     def test_says_the_right_sound(self):
         table = first_turn("woo-1 lunge-punch", "pot-lid", explicit_calls=True)
         assert choice(table.play("target:1 woo-1 lunge-punch")) == "say:Cho"
+
+
+class TestKungFoodOutright:
+    KNOCKOUT = "woo-1 lunge-punch pot-lid", "short-fist", "dinner-gong"
+
+    def first_turn(self, *hands):
+        return first_turn(*hands, version=kungfood_v1, starting_ki=8)
+
+    @pytest.mark.parametrize("bot", ["heuristic", "search@200"])
+    def test_does_not_finish_a_knockout_that_would_only_tie(self, bot):
+        table = self.first_turn("woo-1 lunge-punch short-fist", "pepper-jab", "garlic-press")
+        assert choice(table.play("target:1 woo-1 pass"), bot) == "card:short-fist"
+
+    def test_interrupts_a_knockout_that_nobody_would_win(self):
+        table = self.first_turn(*self.KNOCKOUT).play("target:1 woo-1 pass lunge-punch")
+        assert choice(table) == "card:dinner-gong"
+
+    def test_fights_when_a_path_card_will_break_the_tie(self):
+        table = self.first_turn("woo-1 lunge-punch justice", "short-fist", "pepper-jab")
+        assert choice(table).startswith("target:")
 
 
 @kernel(search_model)

@@ -14,8 +14,8 @@ class KungFood(Table):
     A short hand is made up to five with the highest starts, which answer nothing in a fight.
     """
 
-    def __init__(self, *hands, pile="", seed=0, **options):
-        env = kungfoodenv.env(num_players=len(hands), **options)
+    def __init__(self, *hands, pile="", seed=0, version=kungfoodenv, **options):
+        env = version.env(num_players=len(hands), **options)
         named = " ".join([*hands, pile]).split()
         spare = [card for card in env.rules.cards if env.rules.deck.by_id[card].type == "start"]
         for card in named:
