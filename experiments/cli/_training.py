@@ -18,6 +18,7 @@ _SETTINGS = {
     "learning_rate": "At the start; it falls to a twentieth.",
     "entropy": "The entropy bonus at the start; it falls likewise.",
     "gae_lambda": "Lambda of the advantage estimate.",
+    "gamma": "The discount for each decision. Below 1, a win is worth more if it comes sooner.",
     "device": "For torch, such as cuda.",
     "threads": "For torch.",
     "checkpoints": "Points of the learning curve; each adds a snapshot to the pool.",

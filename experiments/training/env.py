@@ -37,10 +37,12 @@ class TrainingEnv(MaskedVecEnv):
         shaping: bool = False,
         format_version: int | None = None,
         actions: str = "sensible",
+        gamma: float = 1.0,
     ) -> None:
         if shaping:
             check_shaping(rules)
         self._shaping, self._potentials = shaping, np.zeros(games, np.float32)
+        self._gamma = gamma
         self.features = describe(rules.game).encoder(format_version).FEATURES
         self._encode, self._pruned = encoder(rules, format_version), actions == "sensible"
         self._tables: list[tuple[slice, SingleAgentBatch]] = []
@@ -65,8 +67,8 @@ class TrainingEnv(MaskedVecEnv):
         opponents: Callable[[Rules], Sequence[Player]],
         shaping: bool = False,
     ) -> "TrainingEnv":
-        network = settings.features, settings.actions
-        return cls(settings.rules, settings.tables, settings.games, opponents, shaping, *network)
+        learner = settings.features, settings.actions, settings.gamma
+        return cls(settings.rules, settings.tables, settings.games, opponents, shaping, *learner)
 
     def reset(self) -> Array:
         seed = check_seed(self._next_seed)
@@ -81,8 +83,10 @@ class TrainingEnv(MaskedVecEnv):
         for rows, batch in self._tables:
             rewards[rows], finished = batch.step(actions[rows])
             done[rows][finished.rows] = True
+            if batch.rules.reward == "win":  # so that the discount makes no loss worth putting off
+                rewards[rows] -= ~done[rows] * (1 - self._gamma) / (batch.rules.num_players - 1)
         before, features = self._potentials, self._observe()
-        rewards += self._potentials * ~done - before
+        rewards += self._gamma * self._potentials * ~done - before
         self.seconds += time.perf_counter() - began
         return features, rewards, done, self._infos
 

@@ -45,7 +45,7 @@ def make_model(
             n_steps=settings.rollout,
             batch_size=settings.minibatch,
             n_epochs=settings.epochs,
-            gamma=1.0,
+            gamma=settings.gamma,
             gae_lambda=settings.gae_lambda,
             rollout_buffer_class=EvenMinibatches,
             policy_kwargs={"features": env.features},

@@ -25,6 +25,7 @@ MOST_TEST_GAMES = 10**8
 
 # These may change when a run is taken up again.
 _NOT_THE_RUN = ("out", "steps", "device", "threads", "checkpoints", "curve_games")
+_SHARES = ("learning_rate", "entropy", "gae_lambda", "gamma")  # each from 0 to 1
 _ADMITS = {
     **dict.fromkeys(("steps", "games", "rollout", "epochs", "checkpoints"), IntRange(1)),
     "lessons": IntRange(1, 2_000_000),  # all are held in memory, at 2.5 kB each
@@ -62,6 +63,7 @@ class Training:
     curve_games: int = 4000
     actions: str = "sensible"  # or "legal": those that the network chooses among
     features: int | None = None  # their format version; None is the start's, or else the newest
+    gamma: float = 1.0  # the discount, for each decision of the learner
 
     def __post_init__(self) -> None:
         if not isinstance(self.rules, Rules):
@@ -73,7 +75,7 @@ class Training:
         is_list = isinstance(self.opponents, Sequence) and not isinstance(self.opponents, str)
         clean = {
             **{name: admits(name, getattr(self, name)) for name, admits in _ADMITS.items()},
-            **{name: self._share(name) for name in ("learning_rate", "entropy", "gae_lambda")},
+            **{name: self._share(name) for name in _SHARES},
             **{name: _spec(getattr(self, name)) for name in ("yardstick", "start_from", "teacher")},
             "out": Path(self.out),
             "tables": tuple(table("each of tables", size) for size in self.tables)

@@ -65,7 +65,8 @@ def digest_of(bot: Any, rules: Rules) -> str | None:
 
 def _complete(stored: Mapping[str, Any], rules: Rules) -> dict[str, Any]:
     """A run lacks the settings and options that came after it. The first release meant -v0."""
-    complete = {**type(rules)().options(), "actions": "sensible", "features": 1, **stored}
+    complete = {**type(rules)().options(), "actions": "sensible", "features": 1}
+    complete |= {"gamma": 1.0, **stored}
     if "features" in stored:
         return complete
 

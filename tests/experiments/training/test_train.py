@@ -155,6 +155,19 @@ def test_shaping_changes_a_games_rewards_by_a_constant():
     assert extra == pytest.approx(-at_the_deal, abs=1e-4)
 
 
+def test_a_discount_makes_no_loss_worth_putting_off():
+    rules, gamma = kungfood_v1.Rules(num_players=3, starting_ki=1000, max_turns=9), 0.9
+    env = TrainingEnv(rules, [3], 1, lambda rules: [agents.load("random", rules)], gamma=gamma)
+    env.seed(0)
+    env.reset()
+    rewards, done = [], [False]
+    while not done[0]:
+        _, reward, done, _ = env.step(env.action_masks().argmax(axis=1))
+        rewards.append(reward[0])
+    assert len(rewards) > 2
+    assert np.dot(rewards, gamma ** np.arange(len(rewards))) == pytest.approx(-0.5)
+
+
 def test_a_folder_with_another_run_is_left_alone(tmp_path):
     train(Training(RULES, tmp_path, 256, **TINY))
     before = (tmp_path / "weights.safetensors").read_bytes()
