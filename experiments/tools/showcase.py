@@ -12,7 +12,7 @@ BOT = "heuristic-v0"
 # By game: the options and the seed of a short game that shows much, and whose view it is.
 GAMES = {
     "kaboo": ({"num_players": 4}, 5, 0),
-    "kungfood-v1": ({"num_players": 3}, 33, 0),
+    "kungfood-v1": ({"num_players": 3}, 94, 1),
 }
 
 
