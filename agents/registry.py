@@ -12,7 +12,7 @@ from agents.network import weights
 from agents.policy import Policy, PolicyBot
 from agents.search import rollouts
 from agents.search.value_network import read_value_network
-from agents.user_bot import UserBot, import_bot
+from agents.user_bot import NETWORKS, UserBot, import_bot
 from cardtable.core.game import Rules
 from cardtable.core.options import IntRange, OneOf
 from cardtable.core.text import shown
@@ -37,6 +37,10 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
         return _built_in(versioned(name, rules), version, rules, seed)
     if name.lower().endswith(".onnx"):
         return PolicyBot(name, rules, seed, Policy.from_onnx(name))
+    if name.lower().endswith((".zip", ".pt", ".pth")):
+        raise ValueError(
+            f"{name}: is a pickle, which cardtable does not read. Load it yourself. {NETWORKS}"
+        )
     file, variant = split_temperature(name)
     if file.endswith(".safetensors") or os.path.isfile(file):
         return _network(file, Path(file), rules, seed, variant)
@@ -44,7 +48,7 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
         return _users(name, rules, seed, import_bot(name))
     raise ValueError(
         f"there is no bot {shown(name)} for {rules.game.id}: give {', '.join(built_in(rules))}, "
-        "a weights file or my_module:MyBot"
+        "a weights or ONNX file, my_module:MyBot or my_module:policy"
     )
 
 

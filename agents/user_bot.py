@@ -18,6 +18,19 @@ from cardtable.envs.seat import Seat
 Actor: TypeAlias = Callable[[Seat], Any]
 
 
+NETWORKS = "Wrap a network in agents.Policy, or a MaskablePPO in agents.Policy.from_sb3."
+
+
+def _takes_one(function: Any) -> bool:
+    try:
+        inspect.signature(getattr(function, "forward", function)).bind(None)
+    except TypeError:
+        return False
+    except ValueError:  # it does not say
+        pass
+    return True
+
+
 def import_bot(spec: str) -> Any:
     """The class or function that `my_module:MyBot` names."""
     module_name, _, attribute = spec.partition(":")
@@ -39,7 +52,12 @@ class UserBot(Bot):
         super().__init__(name, rules, seed)
         has_act = callable(getattr(source, "act", None))
         if not has_act and (inspect.isclass(source) or not callable(source)):
-            raise ValueError(f"bot {name!r} must be a class with act(seat), or a function of seat")
+            raise ValueError(
+                f"bot {name!r:.80} must be a class with act(seat), or a function of seat. "
+                + NETWORKS
+            )
+        if not has_act and not _takes_one(source):
+            raise ValueError(f"bot {name!r:.80} cannot be called with a seat alone. {NETWORKS}")
         self._source = source
         self._own: Actor | None = None
         self._seated: dict[tuple[int, int], tuple[int, Actor]] = {}

@@ -1,5 +1,6 @@
 """A `Policy` as a bot. It is called once for all the games that wait for it."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from agents.policy.recurrent import RecurrentStates
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from cardtable.core.observer import Observer
+from cardtable.core.players import MAX_PLAYERS, MIN_PLAYERS
 from cardtable.core.rng import fold_in
 from cardtable.core.state_array import StateArray
 from cardtable.envs.batch import Batch
@@ -24,7 +26,28 @@ class PolicyError(ValueError):
 
     def __init__(self, message: str, rows: Any = ()) -> None:
         super().__init__(message)
+        self.given = ""  # in words, if the function raised
         self.rows = np.asarray(rows, np.int64)
+
+
+def check_fit(name: str, policy: Policy, rules: Rules) -> None:
+    """Refuses a network that says how many entries it reads, if this table has another number."""
+
+    def size(table: Rules) -> int:
+        return Observer(table, policy.observation, policy.actions, policy.memory).layout.size
+
+    wanted = getattr(policy.function, "observation_size", None)
+    if not isinstance(wanted, int) or wanted == size(rules):
+        return
+    cause = "it learnt on another game, other options or other settings"
+    for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
+        with contextlib.suppress(ValueError):
+            if size(rules.replace(num_players=players)) == wanted:
+                cause = f"it fits a table of {players}"
+    raise ValueError(
+        f"policy {name!r} reads {wanted} entries, and {rules.game.id} with {rules.num_players} "
+        f"players shows {size(rules)}: {cause}"
+    )
 
 
 class PolicyBot(Bot):
@@ -34,6 +57,7 @@ class PolicyBot(Bot):
         super().__init__(name, rules, seed)
         self.policy = policy
         self._observer = Observer(rules, policy.observation, policy.actions, policy.memory)
+        check_fit(name, policy, rules)
         self._states = RecurrentStates(policy.state_size)
 
     def prepare(self, states: StateArray) -> None:
@@ -111,9 +135,10 @@ class PolicyBot(Bot):
             raise self._fault(late, rows) from None
         except (Exception, SystemExit) as error:
             given = f"observation={self.policy.observation!r} of shape {inputs[0].shape}"
-            raise self._fault(
-                f"raised {type(error).__name__} on {given}: {error!s:.500}", rows
-            ) from error
+            given += f" ({self.rules.game.id}, {self.rules.num_players} players)"
+            fault = self._fault(f"raised {type(error).__name__} on {given}: {error!s:.500}", rows)
+            fault.given = given
+            raise fault from error
 
     def _checked_array(self, what: str, output: Any, shape: tuple[int, ...], rows: Array) -> Array:
         try:

@@ -35,7 +35,9 @@ class OnnxNetwork:
                 f"{path}: is cut short, keeps its weights in another file, or is not ONNX "
                 f"({error!s:.200})"
             ) from None
-        self.settings = _settings(path, metadata, len(self._session.get_inputs()))
+        inputs = self._session.get_inputs()
+        self.settings = _settings(path, metadata, len(inputs))
+        self.observation_size = (inputs[0].shape or [None])[-1]
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_session"}

@@ -1,22 +1,33 @@
 """What a user says of their network."""
 
 import numbers
+import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from agents.policy import onnx, sb3
+from agents.policy.torch_module import TorchModule
 from cardtable.core.files import PathLike
 from cardtable.core.observer import SETTINGS
 from cardtable.core.options import IntRange
 from cardtable.core.text import shown
 
 
+class _Unsaid(str):
+    """The default of a setting, as opposed to the same word from the user."""
+
+
+_UNSAID = _Unsaid("legal")
+
+
 @dataclass(frozen=True, eq=False)
 class Policy:
     """A bot made of `function(observations, masks)`, which returns a probability for each action.
 
-    All three are arrays with a row for each game. `observation`, `actions` and `memory` are the
+    All three are arrays with a row for each game; a torch module is handed tensors.
+    `observation`, `actions` and `memory` are the
     settings of the environment that it learnt in. With `state_size`, it is
     `function(observations, masks, state)`, and returns the new state too; each seat of each game
     has its own, from zeros. Outside a tournament, a call may take `timeout` seconds.
@@ -24,7 +35,7 @@ class Policy:
 
     function: Callable[..., Any]
     observation: str = "raw"
-    actions: str = "legal"
+    actions: str = _UNSAID
     name: str | None = None
     memory: str = "perfect"
     state_size: int = 0
@@ -33,6 +44,16 @@ class Policy:
     def __post_init__(self) -> None:
         if not callable(self.function):
             raise ValueError(f"a Policy needs a function, not {shown(self.function)}")
+        if isinstance(self.actions, _Unsaid):
+            object.__setattr__(self, "actions", "legal")
+            if self.observation == "float":
+                warnings.warn(
+                    'this Policy will be offered all legal actions. Give actions="sensible" if it '
+                    'learnt with that, or it will play very badly; else give actions="legal".',
+                    stacklevel=3,
+                )
+        if isinstance(self.function, getattr(sys.modules.get("torch.nn"), "Module", ())):
+            object.__setattr__(self, "function", TorchModule(self.function))
         for setting, admits in SETTINGS.items():
             admits(setting, getattr(self, setting))
         object.__setattr__(self, "state_size", IntRange(0)("state_size", self.state_size or 0))

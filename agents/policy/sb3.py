@@ -30,6 +30,7 @@ class MaskableActor:
         self._policy.set_training_mode(False)
         self._policy.optimizer = None
         self._deterministic = deterministic
+        self.observation_size = model.observation_space.shape[-1]
         normaliser = model.get_vec_normalize_env()
         self._scaling = None
         if normaliser is not None and normaliser.norm_obs:

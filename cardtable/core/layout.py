@@ -100,7 +100,8 @@ def put_row(out: Array, at: int, values: tuple[float, ...]) -> None:
 def put_floats(out: Array, at: int, values: tuple[float, ...]) -> int:
     """Writes entries side by side, each cut to [-1, 1], and returns where the next belongs."""
     for column in range(len(values)):
-        out[np.uintp(at + column)] = max(-1.0, min(1.0, values[column]))
+        value = values[column]
+        out[np.uintp(at + column)] = -1.0 if value < -1 else 1.0 if value > 1 else value
     return at + len(values)
 
 

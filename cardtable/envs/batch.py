@@ -74,7 +74,7 @@ class Batch:
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The first release's pickles have no settings.
         vars(self).update({"_observer": Observer(state["rules"]), "skip_forced": False} | state)
-        self._changes = -1
+        self._changes, self._offered = -1, state.get("_offered", state["_legal"])
 
     def _allocate(self, states: StateArray, threads: int, observer: Observer) -> None:
         self.states, self._observer = states, observer
@@ -191,8 +191,9 @@ class Batch:
         states, (observation, player) = self.states, self._out[:2]
         player[:] = states.asked
         states.read(self.rules.game.kernels.action_mask, self._legal)
-        self._action_mask[:] = self._legal
-        self._observer.prune(states, self._action_mask)
+        self._offered = self._legal.copy() if self._observer.prunes else self._legal
+        self._observer.prune(states, self._offered)
+        self._action_mask[:] = self._offered
 
         def observe(first: int, stop: int) -> None:
             rows = slice(first, stop)
@@ -205,9 +206,7 @@ class Batch:
 
     def random_actions(self) -> Array:
         """A uniformly random action of each game's mask, from a stream of its own."""
-        actions, masks = np.empty(len(self), np.int64), self._legal
-        if self._observer.prunes:
-            masks = self._observer.action_masks(self.states)
+        actions, masks = np.empty(len(self), np.int64), self._offered
         self._threads.run(pick_random, masks, self._random_stream, self._random_draws, actions)
         self._random_draws += len(self)
         return actions
@@ -230,7 +229,7 @@ def bytes_a_game(rules: Rules, observer: Observer | None = None) -> int:
     notes = engine.NOTES.itemsize if observer and not observer.remembers else 0
     arrays = (
         layout.size * np.dtype(layout.dtype).itemsize
-        + 2 * len(rules.action_names)
+        + 3 * len(rules.action_names)
         + 9 * MAX_PLAYERS
         + 72
     )

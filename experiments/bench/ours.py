@@ -17,8 +17,10 @@ WARM_STEPS = 600
 MOST_TO_COUNT = 1024  # a larger batch takes too few steps for a fair count of the games that end
 
 
-def batch_play(name: str, rules: Rules, size: int, threads: int = 1, bot: str = "") -> Contender:
-    batch = Batch(rules, size, 0, threads)
+def batch_play(
+    name: str, rules: Rules, size: int, threads: int = 1, bot: str = "", **shown: Any
+) -> Contender:
+    batch = Batch(rules, size, 0, threads, **shown)
     player = agents.load(bot, rules) if bot else None
 
     def play() -> tuple[int, int]:
@@ -27,7 +29,7 @@ def batch_play(name: str, rules: Rules, size: int, threads: int = 1, bot: str = 
 
     for _ in range(WARM_STEPS):
         play()
-    return Contender(name, rules.layout.size, play, threads)
+    return Contender(name, batch.observation[0].nbytes, play, threads)
 
 
 def whole_games(name: str, rules: Rules, size: int, bot: str) -> Contender:

@@ -4,6 +4,7 @@ import os
 import platform
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from rich import box
 from rich.table import Table
@@ -17,6 +18,7 @@ from experiments.games import NAMES, rules_for
 from experiments.terminal import console, progress_bar
 
 BATCH, LARGE_BATCH = 1024, 32_768
+_FOR_LEARNERS: dict[str, Any] = {"observation": "float", "actions": "sensible"}
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,9 @@ def _peers() -> tuple[dict[str, Contender], list[str]]:
 def _contenders(rules: Rules) -> dict[str, Contender]:
     makers = {
         "batch": partial(ours.batch_play, f"batch of {BATCH:,}", rules, BATCH),
+        "shown": partial(
+            ours.batch_play, "the same, float and sensible", rules, BATCH, **_FOR_LEARNERS
+        ),
         "tenfold": partial(ours.batch_play, f"batch of {10 * BATCH:,}", rules, 10 * BATCH),
         "large": partial(ours.batch_play, f"batch of {LARGE_BATCH:,}", rules, LARGE_BATCH),
         "threads": partial(ours.batch_play, "the same on two threads", rules, LARGE_BATCH, 2),
@@ -92,6 +97,7 @@ def _ratios(
         ("batch / Pgx", own["batch"], others.get(peers.PGX)),
         ("batch / OpenSpiel", own["batch"], others.get(peers.OPEN_SPIEL)),
         ("batch / only filling its arrays", own["batch"], own["fill"]),
+        ("float and sensible / raw", own["shown"], own["batch"]),
         ("two threads / one", own["threads"], own["large"]),
         ("agent_iter loop / PettingZoo", own["loop"], others.get(peers.PETTINGZOO)),
         ("heuristic on the batch / random play", own["heuristic"], own["batch"]),

@@ -29,6 +29,7 @@ from experiments.terminal import console
 HINT_BOT = "search"
 _COMMANDS = ("hint", "rules", "quit")
 _ALIASES = {"help": "rules", "?": "rules", "exit": "quit"}
+_CLEAR_SCROLLBACK = "\x1b[3J"
 _PROSE_WIDTH = 88
 _STYLES = {r"\w+[♥♦]": "bold red", r"\w+[♠♣]": "bold", "█+": "green", r"^>": "bold yellow"}
 
@@ -54,7 +55,7 @@ def play(
     seat, seed = IntRange(0, rules.num_players - 1)("seat", seat), check_seed(seed)
     session = _Session(rules, _seat_bots(rules, bots, seat, seed), seat, seed, out, read, memory)
     if auto_pass and not session.remembers:
-        raise ValueError("passing by itself would do your remembering: it cannot go with memory")
+        raise ValueError("auto-pass would do your remembering: it cannot go with memory")
     session.auto_pass = auto_pass
     session.save()  # a path that cannot be written should fail now, not after the game
     try:
@@ -144,10 +145,11 @@ class _Session:
         self.save()  # so that not even a closed terminal loses the game
         self._show(scene)
         is_tedious = self._is_tedious(scene)
-        commands = ["auto"] * (is_tedious or self.auto_pass) + self.commands
+        commands = ["auto"] * (self.remembers and hasattr(self.rendering, "is_tedious"))
+        commands += self.commands
         if is_tedious and not self._has_offered:
             self._has_offered = True
-            self.say(["", "Type auto to pass by itself whenever you know of no match."], "dim")
+            self.say(["", "Type auto to be asked only when you know of a match."], "dim")
         self._offer(scene, menu)
         while True:
             try:
@@ -162,7 +164,7 @@ class _Session:
                     return action
                 case "auto":
                     self.auto_pass = not self.auto_pass
-                    self.say([f"Passing by itself is {'on' if self.auto_pass else 'off'}."], "dim")
+                    self.say([f"Auto-pass is {'on' if self.auto_pass else 'off'}."], "dim")
                     if self.auto_pass and is_tedious:
                         return PASS
                 case "quit":
@@ -189,6 +191,7 @@ class _Session:
             self.say([""])
         else:  # or the cards could be read off the screen
             self.console.clear()
+            self.console.file.write(_CLEAR_SCROLLBACK)
 
     @cached_property
     def _adviser(self) -> agents.Bot:

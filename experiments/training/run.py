@@ -103,7 +103,7 @@ class _Run:
         if self.now.yardstick not in (None, digest):
             warnings.warn(
                 f"{name_of(settings.yardstick)} may have changed since the run in {settings.out} "
-                "began. What was learnt and measured there is about the bot as it was; "
+                "began. The network there learnt against the bot as it was; "
                 "for a new bot, give another folder",
                 stacklevel=3,
             )

@@ -3,8 +3,8 @@
 import numpy as np
 
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
-from cardtable.core.layout import SectionSpec, put_floats
-from cardtable.core.players import all_seats, count_seats, left_of
+from cardtable.core.layout import SectionSpec, put_floats, put_row
+from cardtable.core.players import all_seats, left_of
 from kabooenv.engine import float_table
 from kabooenv.engine.cards import JOKER_KIND, KIND, KIND_VALUE, KINDS, MAX_CARDS, NUM_KINDS
 from kabooenv.engine.state import (
@@ -31,6 +31,7 @@ _EVIDENCE = (
 _HAND = ("known_total", "likely_total", "likely_lead", "highest", "hidden", "unlearnt")
 _EVIDENCE_WIDTH = len(_EVIDENCE)
 _COPIES = np.bincount(KIND)
+_COUNTS = np.bitwise_count(np.arange(256)).astype(np.float64)  # of a set of seats
 
 
 def sections(setup: Record) -> list[SectionSpec]:
@@ -61,19 +62,16 @@ def observe(state: State, setup: Setup, seat: int, reveal: bool, out: Array) -> 
 @inlined
 def observe_evidence(state: State, setup: Setup, seat: int, out: Array, at: int) -> int:
     top = 1 << rank_of(state, top_discard(state)) - 1 if state.discard_size > 0 else 0
+    rivals, each = all_seats(setup) & ~(1 << seat), 1 / (setup.players - 1)
     for places in range(setup.players):
         holder = left_of(setup, seat, places)
-        for card in slots_of(state, setup, holder):
-            if card != NONE:
-                rivals = count_seats(state.seen[card] & all_seats(setup) & ~(1 << seat))
-                seen = knows(state, holder, card), rivals / (setup.players - 1)
-                lowness = state.kept[card], (NO_CEILING - state.ceiling[card]) / 12
-                flags = (
-                    state.called_with[card] > 0,
-                    state.passed[card] & top != 0,
-                    state.in_stock[card],
-                )
-                put_floats(out, at, (*seen, *lowness, *flags))
+        for slot in slots_of(state, setup, holder):
+            if slot != NONE:
+                card = np.uintp(slot)
+                seen = state.seen[card] >> holder & 1, _COUNTS[state.seen[card] & rivals] * each
+                lowness = state.kept[card], (NO_CEILING - state.ceiling[card]) * (1 / 12)
+                flags = state.called_with[card] > 0, state.passed[card] & top != 0
+                put_row(out, at, (*seen, *lowness, *flags, state.in_stock[card]))
             at += _EVIDENCE_WIDTH
     return at
 
@@ -85,8 +83,8 @@ def count_unseen(state: State, setup: Setup, seat: int, unseen: Array) -> float:
         unseen[kind] = _COPIES[kind] - state.discarded[kind]
     unseen[JOKER_KIND] -= MAX_CARDS - setup.cards
     for card in state.slots[: setup.places]:
-        if card != NONE and knows(state, seat, card):
-            unseen[KIND[state.face[card]]] -= 1
+        if card != NONE:
+            unseen[np.uintp(KIND[state.face[card]])] -= knows(state, seat, card)
     if state.held != NONE and knows(state, seat, state.held):
         unseen[KIND[state.face[state.held]]] -= 1
     cards = total = 0

@@ -3,22 +3,26 @@
 Each function writes its sections from `at` on, and returns where the next belongs.
 """
 
+from typing import Any
+
 import numpy as np
 
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
-from cardtable.core.layout import Layout, SectionSpec, put_floats
+from cardtable.core.layout import Layout, SectionSpec, put_floats, put_row
 from cardtable.core.players import includes, left_of
-from kabooenv.engine.cards import JOKER, RANKS
+from kabooenv.engine.cards import JOKER, RANK, RANKS, VALUE
 from kabooenv.engine.observation import SeatColumn
 from kabooenv.engine.state import (
     NONE,
+    Action,
     Question,
     Setup,
     State,
     knows,
+    naming,
     rank_of,
+    slots_of,
     top_discard,
-    value_of,
 )
 
 # A card that is hidden has zeros from `value` on.
@@ -27,7 +31,8 @@ _SLOT = ("filled", "shown", "named_first", "named_second", *_FACE)
 _HELD = ("filled", "shown", "taken", *_FACE)
 _TOP = ("filled", "shown", *_FACE)
 _FACE_WIDTH, _QUESTIONS = len(_FACE), len(Question)
-_TWINS = 2 * (JOKER + 1)
+_SLOT_WIDTH, _TWINS = len(_SLOT), 2 * (JOKER + 1)
+_RANKS, _VALUES = np.array([0, *RANK]), np.array([0, *VALUE / 10], np.float32)  # by `look`
 
 
 def sections(setup: Record) -> list[SectionSpec]:
@@ -55,41 +60,49 @@ def observe_table(
     """`faces` is a bit mask of the cards that are shown in the slots."""
     twins = scratch(_TWINS, np.int64)  # the cards shown of each rank: the observer's, and others'
     for place in range(setup.places):
-        card = state.slots[place]
-        if card != NONE and includes(faces, card):
-            twins[2 * rank_of(state, card) + (setup.owner[place] != seat)] += 1
-    at = 0
+        card = state.slots[np.uintp(place)]
+        if card != NONE:
+            rank = _RANKS[look(state, card, includes(faces, card))]
+            twins[np.uintp(2 * rank + (setup.owner[np.uintp(place)] != seat))] += rank > 0
+    top, at = rank_of(state, top_discard(state)) if state.discard_size > 0 else NONE, 0
     for places in range(setup.players):
-        first = left_of(setup, seat, places) * setup.slots
-        for place in range(first, first + setup.slots):
-            card = state.slots[place]
-            is_shown = card != NONE and includes(faces, card)
-            named = place == state.first_place, place == state.second_place
-            at = put_floats(out, at, (card != NONE, is_shown, *named))
-            if is_shown or (reveal and card != NONE):
-                own_copy = is_shown and places == 0, is_shown and places != 0
-                put_face(state, card, twins, own_copy, out, at)
-            at += _FACE_WIDTH
-    is_shown = state.held != NONE and knows(state, seat, state.held)
-    at = put_floats(out, at, (state.held != NONE, is_shown, state.held_was_taken))
-    if is_shown or (reveal and state.held != NONE):
-        put_face(state, state.held, twins, (False, False), out, at)
-    at = put_floats(out, at + _FACE_WIDTH, (state.discard_size > 0, state.discard_size > 0))
+        for card in slots_of(state, setup, left_of(setup, seat, places)):
+            if card != NONE:
+                is_shown = includes(faces, card)
+                put_row(out, at, (1, is_shown))
+                own_copy = is_shown & (places == 0), is_shown & (places != 0)
+                put_face(look(state, card, is_shown | reveal), top, twins, own_copy, out, at + 4)
+            at += _SLOT_WIDTH
+    for column, place in ((2, state.first_place), (3, state.second_place)):
+        if place != NONE:
+            out[(naming(setup, seat, place) - Action.SLOT) * _SLOT_WIDTH + column] = 1
+    if state.held != NONE:
+        is_shown = knows(state, seat, state.held)
+        put_row(out, at, (1, is_shown, state.held_was_taken))
+        put_face(look(state, state.held, is_shown | reveal), top, twins, (0, 0), out, at + 3)
+    at += 3 + _FACE_WIDTH
     if state.discard_size > 0:
-        put_face(state, top_discard(state), twins, (False, False), out, at)
-    return observe_progress(state, setup, seat, out, at + _FACE_WIDTH)
+        put_row(out, at, (1, 1))
+        put_face(look(state, top_discard(state), True), top, twins, (0, 0), out, at + 2)
+    return observe_progress(state, setup, seat, out, at + 2 + _FACE_WIDTH)
 
 
-@compiled
+@inlined
+def look(state: State, card: int, is_visible: bool) -> Any:
+    """1 + its face, or 0. Across a batch, a branch on what is visible would be mispredicted."""
+    return np.uintp((1 + state.face[np.uintp(card)]) & -int(is_visible))
+
+
+@inlined
 def put_face(
-    state: State, card: int, twins: Array, own_copy: tuple[int, int], out: Array, at: int
+    looks: Any, top: int, twins: Array, own_copy: tuple[int, int], out: Array, at: int
 ) -> None:
     """`own_copy` is what the card itself adds to each count of `twins`."""
-    rank = rank_of(state, card)
-    matches_top = state.discard_size > 0 and rank == rank_of(state, top_discard(state))
-    own, others = twins[2 * rank] - own_copy[0], twins[2 * rank + 1] - own_copy[1]
-    at = put_floats(out, at, (value_of(state, card) / 10, matches_top, own, others))
-    out[at + rank - 1] = 1
+    rank = _RANKS[looks]
+    out[np.uintp(at + 3 + rank)] = 1  # with no rank, the row below writes over this
+    own, others = twins[np.uintp(2 * rank)], twins[np.uintp(2 * rank + 1)]
+    put_row(out, at + 1, (rank == top, own > own_copy[0], others > own_copy[1]))
+    out[np.uintp(at)] = _VALUES[looks]
 
 
 @inlined

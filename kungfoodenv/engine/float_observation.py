@@ -9,7 +9,7 @@ from cardtable.compiler import Array, Record, compiled, inlined, scratch
 from cardtable.core.layout import Layout, SectionSpec, put_floats
 from cardtable.core.players import NOBODY, left_of
 from kungfoodenv.deck.cards import MAX_KINDS, Trigger, Type
-from kungfoodenv.engine.observation import Role
+from kungfoodenv.engine.observation import Role, any_gift
 from kungfoodenv.engine.state import (
     GONE,
     PILE,
@@ -31,26 +31,34 @@ _SEAT = (
 _FIGHT = ("damage", "coming", "resolve", "opportunity", "unblockable", "obliged")
 _PROGRESS = ("pile_size", "turn", "turns_left", "last_turns", "passes")
 _TYPES, _QUESTIONS = len(Type), len(Question)
+_VECTOR = 32
 _UNSEEN_SAMPLE = 12  # `unseen` is what a hand of this many of them holds on average
 
 
-def card_rows(setup: Record) -> dict[str, Array]:
-    """By column of a summary: what one card of each kind adds. Sounds are numbered as `say:`."""
+def card_rows(setup: Record) -> dict[str, tuple[Array, float]]:
+    """By column of a summary: what a card of each kind adds, and what the sum is divided by.
+
+    Sounds are numbered as `say:`. Whole numbers add up exactly, so the order of a hand cannot show.
+    """
     kinds = slice(int(setup.kinds))
     types, sounds, values = setup.type[kinds], setup.sound[kinds], setup.value[kinds]
     is_attack, is_block = types == Type.ATTACK, types == Type.BLOCK
-    rows = {card_type.name.lower(): (types == card_type) / 6 for card_type in Type}
+    rows = {card_type.name.lower(): (types == card_type, 6.0) for card_type in Type}
     for sound in range(sounds.max() + 1):
         lists = setup.lists[kinds, np.argmax(sounds == sound)]
-        rows[f"attack_{sound}"] = (sounds == sound) / 3
-        rows[f"leads_to_{sound}"] = is_attack * lists / 4
-        rows[f"blocks_{sound}"] = is_block * lists / 4
-    rows |= {f"path_{each.name.lower()}": setup.trigger[kinds] == each for each in Trigger}
-    return rows | {"damage": is_attack * values / (5.0 * np.abs(values[is_attack]).max(initial=1))}
+        rows[f"attack_{sound}"] = sounds == sound, 3
+        rows[f"leads_to_{sound}"] = is_attack * lists, 4
+        rows[f"blocks_{sound}"] = is_block * lists, 4
+    rows |= {f"path_{each.name.lower()}": (setup.trigger[kinds] == each, 1) for each in Trigger}
+    hardest = np.abs(values[is_attack]).max(initial=1)
+    return rows | {"damage": (is_attack * values, 5.0 * hardest)}
 
 
-def arguments(setup: Record) -> tuple[Array]:
-    return (np.stack([*card_rows(setup).values()], axis=1).astype(np.float32),)
+def arguments(setup: Record) -> tuple[Array, Array]:
+    """The rows, padded with zeros to whole vector instructions, and a factor for each entry."""
+    columns, divisors = zip(*card_rows(setup).values(), strict=True)
+    rows = np.pad(np.stack(columns, axis=1), ((0, 0), (0, -len(columns) % _VECTOR)))
+    return rows.astype(np.float32), np.tile(1 / np.array(divisors), 4).astype(np.float32)
 
 
 def sections(setup: Record) -> list[SectionSpec]:
@@ -75,12 +83,15 @@ def sections(setup: Record) -> list[SectionSpec]:
 
 
 @compiled
-def observe(state: State, setup: Setup, seat: int, reveal: bool, out: Array, rows: Array) -> None:
+def observe(
+    state: State, setup: Setup, seat: int, reveal: bool, out: Array, rows: Array, factors: Array
+) -> None:
     for places in range(setup.players if reveal else 1):
         for kind in cards_in(state, left_of(setup, seat, places)):
             at = places * setup.kinds + kind
             out[at] = min(1.0, out[at] + 0.5)
-    at = observe_piles(state, setup, seat, rows, out, setup.players * setup.kinds + 0)
+    observe_piles(state, setup, seat, rows, factors, out[setup.players * setup.kinds :])
+    at = setup.players * setup.kinds + len(factors)
     coming = state.damage + 0  # with the attack that is still to land
     if size_of(state, TABLE) > 0 and state.question != Question.FOLLOW:
         top = last_played(state)
@@ -91,43 +102,39 @@ def observe(state: State, setup: Setup, seat: int, reveal: bool, out: Array, row
 
 
 @inlined
-def add_row(summary: Array, row: Array, weight: float) -> None:
+def add_row(out: Array, at: int, row: Array, copies: int) -> None:
+    """Its padding adds 0 to what follows the summary."""
     for column in range(len(row)):
-        summary[column] += np.float32(weight) * row[column]
+        out[np.uintp(at + column)] += np.float32(copies) * row[column]
 
 
 @inlined
-def observe_piles(state: State, setup: Setup, seat: int, rows: Array, out: Array, at: int) -> int:
-    width, unseen = rows.shape[1], scratch(MAX_KINDS, np.int8)
+def observe_piles(
+    state: State, setup: Setup, seat: int, rows: Array, factors: Array, out: Array
+) -> None:
+    width, unseen, hidden = len(factors) // 4, scratch(MAX_KINDS, np.int8), 0
     for kind in range(MAX_KINDS):
         unseen[kind] = setup.count[kind] - state.discarded[kind]
-    held = scratch(MAX_KINDS, np.int8)
-    for kind in cards_in(state, seat):
-        held[kind] += 1
-    for kind in range(setup.kinds):  # by kind, or the order of the hand would show in the rounding
-        if held[kind]:
-            add_row(out[at:], rows[kind], float(held[kind]))
-            unseen[kind] -= held[kind]
-    for kind in cards_in(state, TABLE):
-        add_row(out[at + width :], rows[kind], 1.0)
-        unseen[kind] -= 1
+    for zone, at in ((seat + 0, 0), (TABLE + 0, width)):
+        for kind in cards_in(state, zone):
+            add_row(out, at, rows[kind], 1)
+            unseen[kind] -= 1
     if size_of(state, TABLE) > 0:
-        add_row(out[at + 2 * width :], rows[last_played(state)], 4.0)
-    hidden = 0
+        add_row(out, 2 * width, rows[last_played(state)], 4)
     for kind in cards_in(state, GONE):
         unseen[kind] -= 1
     for kind in range(setup.kinds):
+        add_row(out, 3 * width, rows[kind], unseen[kind])
         hidden += unseen[kind]
-    for kind in range(setup.kinds):
-        add_row(out[at + 3 * width :], rows[kind], unseen[kind] * _UNSEEN_SAMPLE / max(hidden, 1))
-    summaries = out[at : at + 4 * width]
-    for column in range(len(summaries)):
-        summaries[column] = max(np.float32(-1), min(np.float32(1), summaries[column]))
-    return at + 4 * width
+    share, one = np.float32(_UNSEEN_SAMPLE / max(hidden, 1)), np.float32(1)
+    for at in range(len(factors)):
+        total = out[at] * factors[at] * (share if at >= 3 * width else one)
+        out[at] = -one if total < -one else one if total > one else total
 
 
 @inlined
 def observe_seats(state: State, setup: Setup, seat: int, coming: int, out: Array, at: int) -> int:
+    has_gifts = any_gift(state)
     holders = state.asked, state.mover, state.attacker, state.target, state.interrupter
     for places in range(setup.players):
         other = left_of(setup, seat, places)
@@ -141,7 +148,7 @@ def observe_seats(state: State, setup: Setup, seat: int, coming: int, out: Array
         hand = cards / 15, cards >= setup.hand_limit, state.charges[other] / 2
         bid = state.bids[other] / 20 * (state.question == Question.BID)
         at = put_floats(out, at, (*standing, *hand, bid))
-        for card in positions(state, other):  # F4, as in the raw `known`
+        for card in positions(state, other) if has_gifts else range(0):  # F4, as the raw `known`
             if state.givers[card] == seat or (other == seat and state.givers[card] != NOBODY):
                 out[at + setup.type[state.cards[card]]] = 1
         at += _TYPES

@@ -7,6 +7,7 @@ import pytest
 
 import agents
 import kabooenv
+from experiments.tournament import Settings, tournament
 
 BOTH = {"observation": "float", "actions": "sensible"}
 
@@ -42,6 +43,24 @@ def test_from_sb3_chooses_as_the_model_does(batch, normalised, tmp_path):
     assert np.array_equal(greedy.act_batch(batch), best)
     expected = chances.distribution.probs.detach().numpy()
     assert drawing.probabilities(batch) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_torch_module_is_handed_tensors_and_must_be_wrapped(batch):
+    torch = pytest.importorskip("torch")
+
+    class Network(torch.nn.Linear):
+        def forward(self, observations, masks):
+            return super().forward(observations).masked_fill(~masks, -torch.inf).softmax(1)
+
+    network = Network(batch.layout.size, len(batch.action_names))
+    bot = agents.load(agents.Policy(network, **BOTH), batch.rules)
+    expected = network(torch.tensor(batch.observation), torch.tensor(batch.action_mask).bool())
+    assert bot.probabilities(batch) == pytest.approx(expected.detach().numpy(), abs=1e-6)
+    for unwrapped in (network, network.forward, "model.zip"):
+        with pytest.raises(ValueError, match=r"Wrap a network in agents\.Policy"):
+            agents.load(unwrapped, batch.rules)
+    with pytest.warns(UserWarning, match='Give actions="sensible"'):
+        assert agents.Policy(network, observation="float").actions == "legal"
 
 
 def test_from_sb3_refuses_anything_else():
@@ -85,9 +104,12 @@ def test_an_onnx_file_is_a_bot(batch, tmp_path, state):
     assert bot.probabilities(batch) == pytest.approx(
         weights / weights.sum(1, keepdims=True), abs=1e-3
     )
-    other = kabooenv.batch(2, 0, num_players=3, skip_forced=True)
-    with pytest.raises(ValueError, match=r"mine\.onnx.* of shape"):
-        agents.load(tmp_path / "mine.onnx", other.rules).act_batch(other)
+    with pytest.raises(ValueError, match=r"mine\.onnx.* with 4 players .* fits a table of 2"):
+        agents.load(tmp_path / "mine.onnx", kabooenv.Rules())
+    with pytest.raises(ValueError, match="fits a table of 2"):
+        tournament(
+            Settings(kabooenv.Rules(), [tmp_path / "mine.onnx", "random"], out=tmp_path / "r")
+        )
 
 
 @pytest.mark.parametrize(

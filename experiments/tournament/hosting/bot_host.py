@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.policy import Policy
+from agents.policy.bot import check_fit
 from agents.user_bot import Actor, UserBot, import_bot
 from cardtable.compiler import Array
 from cardtable.core.actions import check_action, refusal
@@ -62,6 +63,7 @@ class Host:
             raise ValueError(f"bot {entrant.name!r} could not be loaded: {error!r:.500}") from None
         self._source, policy = bot, None
         if isinstance(bot, Policy):
+            check_fit(entrant.name, bot, rules)
             policy, bot = without_function(bot), bot.function
         else:
             self._bot = UserBot(entrant.name, rules, 0, bot)
@@ -122,7 +124,7 @@ class Host:
 
 def without_function(policy: Policy) -> Policy:
     """Its settings, which can be sent back to a process that must run none of its code."""
-    return dataclasses.replace(policy, function=print)
+    return dataclasses.replace(policy, function=print, name=policy.__name__)
 
 
 def serve() -> None:

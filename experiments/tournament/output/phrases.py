@@ -65,6 +65,8 @@ def verdicts(results: Results) -> list[str]:
     if results.no_winner == results.plan.games:
         return ["Nobody won any game, so the ratings say nothing: they are the prior's alone."]
     said = [*_close_pairs(results), *_without_winner(results)]
+    if faulty := [f"{bot.bot} ({bot.forfeits:,})" for bot in results.standings if bot.forfeits]:
+        said.append(f"Forfeits count as losses, and these bots have some: {', '.join(faulty)}.")
     narrowest = min(standing.rating.width for standing in results.standings)
     if any(pair.rating_lead.width < narrowest / 2 for pair in results.pairs.values()):
         vaguest = max(results.standings, key=lambda standing: standing.rating.width)

@@ -103,5 +103,8 @@ def _forfeit(error: PolicyError) -> ForfeitError:
     if error.__cause__ is None:
         return ForfeitError(Cause.ILLEGAL_ACTION, str(error))
     if isinstance(error.__cause__, ForfeitError):
-        return error.__cause__
+        fault = error.__cause__
+        if fault.cause is not Cause.ERROR:
+            return fault
+        return ForfeitError(fault.cause, f"{fault.traceback}\nIt was given {error.given}.")
     raise error.__cause__  # it could not be loaded here, which is no fault of its play
