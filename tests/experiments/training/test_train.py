@@ -14,7 +14,7 @@ from agents.match import win_rate
 from agents.network import weights
 from experiments.cli import main
 from experiments.training.env import TrainingEnv
-from experiments.training.exploit import Exploit, exploit
+from experiments.training.exploit import Exploit, exploit, own_folder
 from experiments.training.run import train
 from experiments.training.settings import Training
 from kungfoodenv import kungfood_v1
@@ -214,3 +214,17 @@ def test_exploit_finds_the_hole_in_a_weak_bot(tmp_path):
     assert rate.mean - rate.margin > 0.8
     stored = json.loads((tmp_path / "exploit.json").read_text())
     assert (stored["bot"], stored["games"], stored["win_rate"]) == ("random-v0", 400, rate.mean)
+
+
+def test_a_response_to_a_changed_bot_gets_a_folder_of_its_own(tmp_path):
+    def policy(power):
+        def leaning(observations, masks):
+            return masks * np.arange(1, masks.shape[1] + 1) ** power
+
+        return agents.Policy(leaning, name="mine")
+
+    training = Training(RULES, tmp_path / "run", 256, **TINY)
+    exploit(Exploit(policy(1.0), training, test_games=4))
+    assert own_folder(Exploit(policy(1.0), training)).out == training.out
+    moved = own_folder(Exploit(policy(2.0), training)).out
+    assert moved.parent == tmp_path and not moved.exists()
