@@ -26,8 +26,8 @@ from experiments.cli._options import example, seed_option
 def command(add: tuple[str, ...], **options: Any) -> None:
     """Rate all built-in bots in both games.
 
-    It plays five tournaments: each game with 2 and 4 players, and a Kaboo match of five rounds. If
-    it is stopped, the same command goes on.
+    It plays six tournaments: kaboo-v0 and kungfood-v0 with 2 and 4 players, kungfood-v1 with 2, and
+    a Kaboo match of five rounds. If it is stopped, the same command goes on.
     """
     import agents
     from experiments.tournament.leaderboard import LeaderboardSettings, leaderboard

@@ -162,7 +162,7 @@ class _Session:
                 case int(action):
                     self._close_question()
                     return action
-                case "auto":
+                case "auto" if len(typed.strip()) > 1:  # "a" is half of a slot's name
                     self.auto_pass = not self.auto_pass
                     self.say([f"Auto-pass is {'on' if self.auto_pass else 'off'}."], "dim")
                     if self.auto_pass and is_tedious:

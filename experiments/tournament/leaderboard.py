@@ -1,4 +1,4 @@
-"""The tables of docs/leaderboard.md: every built-in bot, in five tournaments."""
+"""The tables of docs/leaderboard.md: every built-in bot, in six tournaments."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -27,6 +27,7 @@ class Board(NamedTuple):
 
 BOARDS = {
     "kaboo-2": Board("kaboo", {"num_players": 2}),
+    "kungfood-v1-2": Board("kungfood-v1", {"num_players": 2}),
     "kungfood-2": Board("kungfood", {"num_players": 2}),
     "kaboo-4": Board("kaboo", {"num_players": 4}, cost=3),
     "kungfood-4": Board("kungfood", {"num_players": 4}, cost=3),

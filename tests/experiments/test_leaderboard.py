@@ -17,12 +17,13 @@ def test_the_tables_of_the_manuals_page_are_replaced_and_its_text_is_kept(tmp_pa
     assert page.read_text(encoding="utf-8") == f"{before}{BEGIN}\n\n{tables}\n{END}{after}"
     assert [line for line in tables.splitlines() if line.startswith("#")] == [
         "## Kaboo, 2 players",
+        "## Kung Food v1, 2 players",
         "## Kung Food, 2 players",
         "## Kaboo, 4 players",
         "## Kung Food, 4 players",
         "## Kaboo, 2 players, rounds=5",
     ]
-    assert tables.count("| random-v0 | 0 | 0 to 0 |") == 5
+    assert tables.count("| random-v0 | 0 | 0 to 0 |") == 6
     assert tables.count("2 deals in 6 seatings, 12 games") == 2
 
 
