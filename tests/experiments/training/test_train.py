@@ -227,4 +227,5 @@ def test_a_response_to_a_changed_bot_gets_a_folder_of_its_own(tmp_path):
     exploit(Exploit(policy(1.0), training, test_games=4))
     assert own_folder(Exploit(policy(1.0), training)).out == training.out
     moved = own_folder(Exploit(policy(2.0), training)).out
-    assert moved.parent == tmp_path and not moved.exists()
+    assert moved.parent == tmp_path
+    assert not moved.exists()
