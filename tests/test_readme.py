@@ -29,6 +29,9 @@ def cells(page):
             columns = None
         elif columns is None:
             columns = row
+        elif columns[:2] == ["game", "players"]:  # the bots are its columns
+            for bot, text in zip(columns[2:], row[2:], strict=True):
+                yield Cell(heading, f"{row[0]}, {row[1]}", bot, text, "")
         elif "--" not in row[0]:
             for column, text, right in list(zip(columns, row, [*row[1:], ""], strict=True))[1:]:
                 yield Cell(heading, column, row[0], text, right)
@@ -117,9 +120,11 @@ SOURCE = """
 | Kung Food, batch | 3,611,859 |
 | Kung Food, loop | 141,583 |
 
-| bot | Kung Food, 2 | Kung Food v1, 2 players | Kung Food v1, 4 |
-|---|---|---|---|
-| `ppo` | 78.6% ± 0.8 | 59.7% ± 1.5 | 33.2% ± 1.5 |
+| game | players | `ppo` |
+|---|---|---|
+| `kungfood-v1` | 2 | 59.7% ± 1.5 |
+| | 4 | 33.2% ± 1.5 |
+| `kungfood-v0` | 2 | 78.6% ± 0.8 |
 
 ## Kung Food v1, 2 players
 
