@@ -9,14 +9,20 @@ from tests.playing import SEEDS, all_cards, any_options, as_lists, dealt, play, 
 
 
 @given(data=st.data(), seed=SEEDS)
-def test_cards_are_kept_and_every_game_ends_with_rewards_that_sum_to_0(game, data, seed):
+def test_cards_are_kept_and_every_game_ends_and_rewards_sum_to_0_if_it_has_a_winner(
+    game, data, seed
+):
     env = dealt(game, seed, **data.draw(any_options(game)))
     for step, _ in enumerate(questions(env, seed)):
         assert step < 20_000
         assert all_cards(env.reveal()) == sorted(env.rules.cards)
         assert sum(env.rewards.values()) == pytest.approx(0, abs=1e-9)
-    assert sum(env.rewards.values()) == pytest.approx(0, abs=1e-9)
-    assert env.outcome.winners
+    options, rewards = env.rules.options(), list(env.rewards.values())
+    assert env.outcome.winners or options.get("victory") == "outright"
+    if env.outcome.winners or options["reward"] == "score":
+        assert sum(rewards) == pytest.approx(0, abs=1e-9)
+    else:
+        assert rewards == pytest.approx([-1 / (len(rewards) - 1)] * len(rewards))
     assert all(env.terminations.values())
 
 

@@ -133,7 +133,7 @@ def test_a_learner_who_always_bets_takes_chips_from_random():
 
 
 def test_stable_baselines3_steps_it_against_a_users_bot():
-    env = agents.sb3_env("kuhn", 500, seed=0, opponents="kuhnenv.bots:honest")
+    env = agents.sb3_env("kuhn", 500, seed=0, opponents="kuhnenv.bots:honest", observation="raw")
     env.reset()
     _, rewards, done, _ = env.step(np.full(500, BET))
     assert done.all()

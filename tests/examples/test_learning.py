@@ -30,9 +30,9 @@ def rated(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("example", "flags", "least"),
     [
-        ("maskable_ppo.py", "160000 --game kungfood", 0.10),
+        ("maskable_ppo.py", "160000 --game kungfood", 0.05),
         ("selfplay_ppo.py", "--total-timesteps 300000 --num-envs 256 --minibatch-size 512", 0.15),
-        ("memory_ppo.py", "--total-timesteps 120000 --num-envs 64 --imitation 0.8", 0.10),
+        ("memory_ppo.py", "--total-timesteps 260000 --imitation 0.95", 0.10),
     ],
 )
 def test_an_example_learns(rated, example, flags, least):

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import agents
-from agents.description import part
+from agents.description import describe
 from agents.network import layers, weights
 from agents.network.features import CHOICES
 from agents.registry import weights_path
@@ -21,8 +21,8 @@ def forward_all(networks, features, logits):
 
 
 def features_of(batch):
-    features = np.zeros(len(batch), part(batch.rules, "features").FEATURES)
-    encoder(batch.rules)(batch.states.games, batch.rules.setup, features)
+    features = np.zeros(len(batch), describe(batch.rules.game).encoder().FEATURES)
+    encoder(batch.rules)(batch.states.games, batch.rules.setup, True, features)
     return features
 
 
