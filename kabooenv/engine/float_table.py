@@ -11,7 +11,7 @@ from cardtable.compiler import Array, Record, compiled, inlined, scratch
 from cardtable.core.layout import Layout, SectionSpec, put_floats, put_row
 from cardtable.core.players import includes, left_of
 from kabooenv.engine.cards import JOKER, RANK, RANKS, VALUE
-from kabooenv.engine.observation import SeatColumn
+from kabooenv.engine.observation import SeatColumn, roles
 from kabooenv.engine.state import (
     NONE,
     Action,
@@ -109,13 +109,7 @@ def put_face(
 def observe_progress(state: State, setup: Setup, seat: int, out: Array, at: int) -> int:
     for places in range(setup.players):
         other = left_of(setup, seat, places)
-        roles = other == state.asked, other == state.mover, other == state.caller
-        sets = (
-            state.countered >> other & 1,
-            state.yet_to_move >> other & 1,
-            state.yet_to_tap >> other & 1,
-        )
-        at = put_floats(out, at, (*roles, *sets, state.hand_sizes[other] / setup.slots))
+        at = put_floats(out, at, (*roles(state, other), state.hand_sizes[other] / setup.slots))
     for places in range(setup.players):
         other = left_of(setup, seat, places)
         put_floats(out, at + places, (state.fines[other] / 50,))

@@ -194,15 +194,22 @@ def observe_seats(state: State, setup: Setup, seat: int, out: Array) -> None:
     rows, fines, points = setup.at.seats, setup.at.fines, setup.at.points
     for places in range(setup.players):
         other = left_of(setup, seat, places)
-        roles = other == state.asked, other == state.mover, other == state.caller
-        sets = (
-            state.countered >> other & 1,
-            state.yet_to_move >> other & 1,
-            state.yet_to_tap >> other & 1,
-        )
-        put_row(out, rows + places * SEAT_WIDTH, (*roles, *sets, state.hand_sizes[other]))
+        put_row(out, rows + places * SEAT_WIDTH, (*roles(state, other), state.hand_sizes[other]))
         put_number(out, fines + places * DIGITS, state.fines[other])
         put_number(out, points + places * DIGITS, state.scores[other])
+
+
+@inlined
+def roles(state: State, seat: int) -> tuple[int, ...]:
+    """The columns of `SeatColumn` before `CARDS`."""
+    return (
+        seat == state.asked,
+        seat == state.mover,
+        seat == state.caller,
+        state.countered >> seat & 1,
+        state.yet_to_move >> seat & 1,
+        state.yet_to_tap >> seat & 1,
+    )
 
 
 @inlined
