@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import dataclasses
+import functools
 import io
 import pickle
 import random
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pettingzoo.test import api_test, seed_test
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test, state_test
 
 from cardtable import records
 from cardtable.compiler import Array
@@ -22,10 +23,12 @@ from cardtable.core.observer import Observer
 from cardtable.core.options import IntRange, OneOf
 from cardtable.core.registry import find
 from cardtable.core.rng import check_seed
+from cardtable.core.state import PASS
 from cardtable.core.state_array import StateArray
 from cardtable.core.text import shown
 from cardtable.envs.aec import CardEnv
 from cardtable.envs.batch import Batch
+from cardtable.envs.parallel import ParallelCardEnv
 from cardtable.envs.seat import Seat
 
 __all__ = ["check_game"]
@@ -58,7 +61,7 @@ def check_game(
         trial = _Trial(game, options | changes, rng, max_steps)
         for _ in range(max(1, games // 4) if changes else games):
             trial.run(_ends, _observations, _settings, _sampled_worlds, _twins, _copies)
-        trial.run(_batch, _deals)
+        trial.run(_parallel, _batch, _deals)
         if not changes:
             trial.run(_ends, _record, _rendering, _pettingzoo)
 
@@ -324,6 +327,22 @@ def _deals(trial: _Trial) -> None:
         _require(any(_fields(first, other) for other in others), "stack ignores its deck")
 
 
+def _parallel(trial: _Trial) -> None:
+    parallel = ParallelCardEnv(trial.env())
+    observations, _ = parallel.reset(seed=trial.seed)
+    env = trial.env()
+    for step, action in enumerate(trial.actions[:100]):
+        trial.step = step
+        for agent in env.agents:
+            seen = env.observe(agent)
+            seen["action_mask"][PASS] |= agent != env.agent_selection
+            for name, array in seen.items():
+                agrees = np.array_equal(observations[agent][name], array)
+                _require(agrees, f"the Parallel and AEC environments differ in the {name}")
+        observations, *_ = parallel.step(dict.fromkeys(env.agents, action))
+        env.step(action)
+
+
 def _batch(trial: _Trial) -> None:
     batch = Batch(trial.rules, 2, trial.seed)
     envs = [trial.env(), trial.env()]
@@ -391,3 +410,8 @@ def _pettingzoo(trial: _Trial) -> None:
         warnings.filterwarnings("ignore", module="pettingzoo.test")
         api_test(trial.env(), num_cycles=100)
         seed_test(trial.env, num_cycles=100)
+        parallel_api_test(ParallelCardEnv(trial.env()), num_cycles=100)
+        # These two ignore masks.
+        lenient = functools.partial(trial.env, illegal_action="first_legal")
+        parallel_seed_test(lambda: ParallelCardEnv(lenient()), num_cycles=100)
+        state_test(lenient(), ParallelCardEnv(lenient()))

@@ -4,7 +4,7 @@ The names here are those of `kaboo_v0`, for ever.
 """
 
 from kabooenv import kaboo_v0
-from kabooenv.kaboo_v0 import GAME, Rules, batch, env, raw_env
+from kabooenv.kaboo_v0 import GAME, Rules, batch, env, parallel_env, raw_env
 from kabooenv.view import View
 
-__all__ = ["GAME", "Rules", "View", "batch", "env", "kaboo_v0", "raw_env"]
+__all__ = ["GAME", "Rules", "View", "batch", "env", "kaboo_v0", "parallel_env", "raw_env"]

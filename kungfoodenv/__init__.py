@@ -4,7 +4,17 @@ The names here are those of `kungfood_v0`, for ever.
 """
 
 from kungfoodenv import kungfood_v0, kungfood_v1
-from kungfoodenv.kungfood_v0 import GAME, Rules, batch, env, raw_env
+from kungfoodenv.kungfood_v0 import GAME, Rules, batch, env, parallel_env, raw_env
 from kungfoodenv.view import View
 
-__all__ = ["GAME", "Rules", "View", "batch", "env", "kungfood_v0", "kungfood_v1", "raw_env"]
+__all__ = [
+    "GAME",
+    "Rules",
+    "View",
+    "batch",
+    "env",
+    "kungfood_v0",
+    "kungfood_v1",
+    "parallel_env",
+    "raw_env",
+]

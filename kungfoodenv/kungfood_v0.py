@@ -7,7 +7,7 @@ from kungfoodenv.engine.encodings import ENCODINGS
 from kungfoodenv.engine.state import Ending
 from kungfoodenv.options import Rules
 
-__all__ = ["GAME", "Rules", "batch", "env", "raw_env"]
+__all__ = ["GAME", "Rules", "batch", "env", "parallel_env", "raw_env"]
 
 
 class raw_env(CardEnv):  # noqa: N801
@@ -30,4 +30,5 @@ GAME = register(
 )
 
 env = GAME.make_env
+parallel_env = GAME.make_parallel_env
 batch = GAME.make_batch

@@ -13,7 +13,7 @@ from kungfoodenv.deck import file
 from kungfoodenv.deck.cards import Deck
 from kungfoodenv.options import VICTORY, DeckOption
 
-__all__ = ["GAME", "Rules", "batch", "env", "raw_env"]
+__all__ = ["GAME", "Rules", "batch", "env", "parallel_env", "raw_env"]
 
 STARTING_KI = {2: 30, 3: 15, 4: 12, 5: 10, 6: 8, 7: 8, 8: 8}  # by the number of players
 
@@ -72,4 +72,5 @@ class raw_env(CardEnv):  # noqa: N801
 GAME = register(dataclasses.replace(kungfood_v0.GAME, version=1, rules=Rules, env=raw_env))
 
 env = GAME.make_env
+parallel_env = GAME.make_parallel_env
 batch = GAME.make_batch

@@ -10,6 +10,7 @@ from cardtable.core.game import GameSpec
 from cardtable.core.observer import Observer
 from cardtable.envs.aec import CardEnv
 from cardtable.envs.batch import Batch
+from cardtable.envs.parallel import ParallelCardEnv
 from cardtable.render import plain
 from cardtable.render.screen import Rendering
 
@@ -24,6 +25,12 @@ class Game(GameSpec):
         env = self.env(**options)
         env.rules.warn_of_flaws()
         return env
+
+    def make_parallel_env(self, *, skip_forced: bool = False, **options: Any) -> ParallelCardEnv:
+        """The same game under PettingZoo's Parallel interface. Takes all that `make_env` does."""
+        env = self.env(**options)
+        env.rules.warn_of_flaws()
+        return ParallelCardEnv(env, skip_forced)
 
     def make_batch(
         self,
@@ -51,4 +58,5 @@ def register(game: Game) -> Game:
     game.env.game = game
     game.env.metadata = {**game.env.metadata, "name": game.id.replace("-", "_")}
     pettingzoo.register("aec", f"cardtable/{game.id}", game.make_env)
+    pettingzoo.register("parallel", f"cardtable/{game.id}", game.make_parallel_env)
     return game

@@ -2,9 +2,7 @@
 
 import pettingzoo
 import pytest
-from pettingzoo.test import api_test, render_test, seed_test
-from pettingzoo.test.state_test import test_state as check_state
-from pettingzoo.test.state_test import test_state_space as check_state_space
+from pettingzoo.test import api_test, render_test, seed_test, state_test
 
 # Advice that does not fit a masked card game, such as that an observation should be no dict.
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo.test")
@@ -20,10 +18,7 @@ def test_seed(game):
 
 
 def test_state(game):
-    # The rest of `state_test` is about a parallel environment, which a game of turns has not.
-    env = game.make_env(illegal_action="first_legal")
-    check_state_space(env)
-    check_state(env, num_cycles=50)
+    state_test(game.make_env(illegal_action="first_legal"), game.make_parallel_env(), 50)
 
 
 def test_render(game):

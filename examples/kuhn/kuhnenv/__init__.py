@@ -115,4 +115,5 @@ GAME = register(
 )
 
 env = GAME.make_env
+parallel_env = GAME.make_parallel_env
 batch = GAME.make_batch

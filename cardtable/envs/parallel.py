@@ -1,0 +1,175 @@
+"""PettingZoo's Parallel interface to any game."""
+
+import copy
+import functools
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from cardtable.compiler import Array, kernel
+from cardtable.core.game import Outcome
+from cardtable.core.kernels import fill
+from cardtable.core.options import FLAG
+from cardtable.core.state import PASS, is_over
+from cardtable.core.text import shown
+from cardtable.envs.aec import CardEnv
+from cardtable.envs.seat import Seat
+from cardtable.envs.spaces import ActionSpace
+from cardtable.records import GameRecord
+
+Observations: TypeAlias = dict[str, dict[str, Array]]
+Infos: TypeAlias = dict[str, dict[str, Any]]
+
+
+class ParallelCardEnv(ParallelEnv):
+    """The game of a `CardEnv`, in which every player seems to act at every step.
+
+    A player who is not asked has a mask of `pass` alone, and its action is ignored. With
+    `skip_forced`, a step plays on until the mask has a choice.
+    """
+
+    def __init__(self, env: CardEnv, skip_forced: bool = False) -> None:
+        self.aec_env, self._observer = env, env._observer
+        self.skip_forced = FLAG("skip_forced", skip_forced)
+        if self.skip_forced and not self._observer.remembers:
+            raise ValueError("skip_forced needs memory='perfect', as it does in the batch")
+        self.metadata = {**env.metadata, "is_parallelizable": True}
+        self.rules, self.action_names, self.layout = env.rules, env.action_names, env.layout
+        self.possible_agents = list(env.possible_agents)
+        self.agents: list[str] = []
+        # Where each agent's three arrays lie in what `_observe_all` writes.
+        sizes = [env.layout.size, env.layout.size, len(env.action_names)] * env.max_num_agents
+        parts = map(slice, accumulate(sizes, initial=0), accumulate(sizes))
+        self._parts = list(zip(self.possible_agents, parts, parts, parts, strict=True))
+        self._size = sum(sizes)
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, Infos]:
+        """Deals a game. `options={"deck": [...]}` stacks the deck; other keys mean nothing."""
+        self.aec_env.reset(seed, options)
+        self.agents = list(self.possible_agents)
+        return self._observe()
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        env, agents = self.aec_env, self.agents
+        if not agents:
+            raise RuntimeError("no game is going on: call reset() to deal one")
+        try:
+            action = actions[env.agent_selection]
+        except (KeyError, IndexError, TypeError):
+            raise ValueError(
+                f"actions must be a dict with an action for {env.agent_selection}, who is asked, "
+                f"not {shown(actions)}"
+            ) from None
+        env.step(action)
+        rewards = env.rewards.copy()
+        if self.skip_forced:
+            self._play_forced(rewards)
+        if has_ended := env.outcome is not None:
+            self.agents = []
+        observations, infos = self._observe()
+        terminations, truncations = dict.fromkeys(agents, has_ended), dict.fromkeys(agents, False)
+        return observations, rewards, terminations, truncations, infos
+
+    def _play_forced(self, rewards: dict[str, float]) -> None:
+        env = self.aec_env
+        while len(offered := self._observer.action_masks(env.states)[0].nonzero()[0]) == 1:
+            env.step(offered[0])
+            for agent, reward in env.rewards.items():
+                rewards[agent] += reward
+
+    def _observe(self) -> tuple[Observations, Infos]:
+        env = self.aec_env
+        asked = env.agent_selection if self.agents else None
+        observations, infos = {}, {}
+        if self._observer.is_default:
+            packed = np.empty(self._size, np.int8)
+            env.states.read(_observe_all(env.game.engine), packed)
+            for agent, observation, observation_mask, action_mask in self._parts:
+                observations[agent] = {
+                    "observation": packed[observation],
+                    "observation_mask": packed[observation_mask],
+                    "action_mask": packed[action_mask],
+                }
+        else:
+            for agent in self.possible_agents:
+                observations[agent] = env.observe(agent)
+                observations[agent]["action_mask"][PASS] |= agent != asked
+        for agent, info in env.infos.items():
+            infos[agent] = {"asked": agent == asked, **info}
+        return observations, infos
+
+    def clone(self) -> Self:
+        """A copy of the game as it stands. Its spaces are new, so they are not seeded."""
+        twin = copy.copy(self)
+        twin.aec_env, twin.agents = self.aec_env.clone(), list(self.agents)
+        return twin
+
+    # The rest is the game's own environment's.
+
+    @property
+    def action_spaces(self) -> dict[str, ActionSpace]:
+        return self.aec_env.action_spaces
+
+    @property
+    def observation_spaces(self) -> dict[str, spaces.Dict]:
+        return self.aec_env.observation_spaces
+
+    @property
+    def state_space(self) -> spaces.Box:
+        return self.aec_env.state_space
+
+    @property
+    def render_mode(self) -> str | None:
+        return self.aec_env.render_mode
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.aec_env.outcome
+
+    def action_space(self, agent: str) -> ActionSpace:
+        return self.aec_env.action_spaces[agent]
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.aec_env.observation_spaces[agent]
+
+    def state(self) -> Array:
+        """The observation of `player_0` with nothing hidden, for a central critic."""
+        return self.aec_env.state()
+
+    def seat(self, agent: str) -> Seat:
+        return self.aec_env.seat(agent)
+
+    def record(self, players: Sequence[str] | None = None) -> GameRecord:
+        return self.aec_env.record(players)
+
+    def render(self) -> Any:
+        return self.aec_env.render()
+
+
+@functools.cache
+def _observe_all(engine: Any) -> Any:
+    @kernel(engine)
+    def observe_all(states: Array, setups: Array, out: Array) -> None:
+        """Writes each seat's observation, observation mask and action mask, end to end."""
+        state, setup = states[0], setups[0]
+        size, stride = int(setup.observation_size), len(out) // setup.players
+        fill(out, 0)
+        for seat in range(setup.players):
+            own = out[seat * stride : (seat + 1) * stride]
+            engine.observe(state, setup, seat, False, own)
+            fill(own[size : 2 * size], 1)
+            engine.mask_hidden(state, setup, seat, own[size:])
+            if seat == state.asked and not is_over(state):
+                engine.mark_legal(state, setup, own[2 * size :])
+            else:
+                own[2 * size + PASS] = 1
+
+    return observe_all
