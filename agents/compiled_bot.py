@@ -57,7 +57,7 @@ class CompiledBot(Bot):
         return actions
 
     def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
-        if states.notes is not None:  # which are taken move by move
+        if states.is_followed:  # move by move
             return super().play_seats(states, seats, seeds, rewards)
         states.check_rewards(rewards)
         inputs, no_actions = self._inputs(states, seeds), np.zeros(0, np.int64)

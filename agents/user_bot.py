@@ -7,13 +7,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from agents.bot import Bot
+from agents.bot import Bot, every_seat
 from cardtable.compiler import Array
 from cardtable.core.actions import check_action, refusal
 from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
 from cardtable.envs.batch import Batch
 from cardtable.envs.seat import Seat
+from cardtable.render.recall import recall
 
 Actor: TypeAlias = Callable[[Seat], Any]
 
@@ -74,17 +75,27 @@ class UserBot(Bot):
         self._own = self._own or self.new_actor()
         return self._ask(self._own, seat)
 
-    def _batch_seeds(self, batch: Batch) -> Array:
-        return batch.seeds
+    def prepare(self, states: StateArray) -> None:
+        states.keep_histories()
+
+    def act_batch(self, batch: Batch) -> Array:
+        self._check_rules(batch.rules)
+        batch.keep_histories()
+        actions = self._decide(batch.states, every_seat(len(batch)), batch.seeds, batch.memory)
+        return np.maximum(actions, 0)
 
     def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
+        return self._decide(states, seats, seeds, "perfect")
+
+    def _decide(self, states: StateArray, seats: Array, seeds: Array, memory: str) -> Array:
         actions, asked = np.full(len(states), -1, np.int64), states.asked
         for row in np.flatnonzero(states.asks(seats)).tolist():
             index, game = int(asked[row]), int(seeds[row]) ^ int(states.deal_ids[row])
             # Each seat of each new game gets a bot of its own.
             if self._seated.get((row, index), (None,))[0] != game:
                 self._seated[row, index] = game, self.new_actor()
-            actions[row] = self._ask(self._seated[row, index][1], Seat(states.select(row), index))
+            seat = Seat(states.select(row), index, recall(states, row, index, memory), memory)
+            actions[row] = self._ask(self._seated[row, index][1], seat)
         return actions
 
     def _ask(self, actor: Actor, seat: Seat) -> int:

@@ -76,3 +76,30 @@ def odd_deck():
             ]
         )
     return {"csv": text.getvalue()}
+
+
+def events_at_each_question(record, seat, memory="perfect"):
+    agent = f"player_{seat}"
+    return [
+        env.seat(agent).events()
+        for env in record.positions(memory=memory)
+        if env.agent_selection == agent and env.outcome is None
+    ]
+
+
+class Reader:
+    """A bot that keeps the events that it is told."""
+
+    @classmethod
+    def family(cls):
+        """A subclass that lists its instances in `made`."""
+        return type(cls.__name__, (cls,), {"made": []})
+
+    def __init__(self):
+        self.told = []
+        self.made.append(self)
+
+    def act(self, seat):
+        self.index = seat.index
+        self.told.append(seat.events())
+        return seat.legal_actions[0]

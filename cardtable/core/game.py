@@ -66,6 +66,12 @@ class Rules(ABC):
         """These rules with some options changed."""
         return type(self)(**{**self.__getstate__(), **changes})
 
+    def primer(self, memory: str = "perfect") -> str:
+        """The rules in a minute, as these options make them, and for play with that `memory`."""
+        memories = dict.fromkeys(["perfect", *(kept for _, kept in self.game.encodings)])
+        forgets = {"remembers": False} if OneOf(*memories)("memory", memory) == "none" else {}
+        return "\n\n".join(self.game.rendering.primer(self, **forgets))
+
     def warn_of_flaws(self) -> None:  # noqa: B027
         """Tells whoever makes an environment or runs a command of a version that serves better."""
 

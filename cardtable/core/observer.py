@@ -34,6 +34,7 @@ class Observer:
             rules,
             {name: admit(name, value) for (name, admit), value in given},
         )
+        self.memory = memory
         self.remembers, self.prunes = memory == "perfect", actions == "sensible"
         self.is_default = observation == "raw" and self.remembers and not self.prunes
         self._encoding = rules.game.encodings.get((observation, memory))
@@ -133,7 +134,7 @@ class Observer:
         if not self.remembers:
             return 0
         states.check_rewards(rewards)
-        if states.notes is None:
+        if not states.is_followed:
             return states.play_by(
                 states.rules.game.kernels.play_forced, seats, self.prunes, rewards
             )
@@ -143,7 +144,7 @@ class Observer:
             forced = states.asks(seats) & (masks.sum(axis=1) == 1)
             if not forced.any():
                 return moves
-            states.play(np.where(forced, masks.argmax(axis=1), -1), rewards)
+            states.play(np.where(forced, masks.argmax(axis=1), -1), rewards, forced=True)
             moves += int(forced.sum())
 
 

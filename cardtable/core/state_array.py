@@ -14,6 +14,7 @@ import numpy as np
 from cardtable.compiler import Array
 from cardtable.core.actions import check_action, refusal, whole_numbers
 from cardtable.core.game import Rules
+from cardtable.core.history import History, Position
 from cardtable.core.options import IntRange
 from cardtable.core.rng import Seed
 from cardtable.core.text import shown
@@ -34,6 +35,7 @@ class StateArray:
         # Different for each deal, so that a bot which remembers can tell a new game from its last.
         self.deal_ids = np.zeros(len(games), np.uint64)
         self.notes: Array | None = None  # see `keep_notes`
+        self.histories: list[History] | None = None  # see `keep_histories`
         # Kernels run without the GIL, and one that met a half-made move could read out of bounds.
         self.lock = threading.RLock()
         self.changes = 0  # by which an environment knows that its masks are stale
@@ -46,6 +48,14 @@ class StateArray:
         states._deal(np.arange(len(seeds)), states._each_seed(seeds), deck)
         return states
 
+    @classmethod
+    def at(cls, rules: Rules, position: Position) -> "StateArray":
+        return _from_bytes(rules, position.state, None, position.notes)
+
+    def position(self, row: int, step: int = 0) -> Position:
+        notes = None if self.notes is None else self.notes[row : row + 1].tobytes()
+        return Position(step, self.games[row : row + 1].tobytes(), notes)
+
     def __len__(self) -> int:
         return len(self.games)
 
@@ -53,9 +63,11 @@ class StateArray:
         # Bytes, since the dtype of an unpickled array is equal but not the same, which is slower.
         with self.lock:
             notes = None if self.notes is None else self.notes.tobytes()
-            return _from_bytes, (self.rules, self.games.tobytes(), self.deal_ids.copy(), notes)
+            arguments = self.rules, self.games.tobytes(), self.deal_ids.copy(), notes
+            return _from_bytes, arguments, {"histories": self.histories}
 
     def copy(self) -> "StateArray":
+        """Like `select`, it leaves the histories behind, since they hold hidden cards."""
         return _from_bytes(*self.__reduce__()[1])
 
     def select(self, rows: Any) -> "StateArray":
@@ -75,6 +87,22 @@ class StateArray:
                 )
             self.notes = np.zeros(len(self), self.rules.game.engine.NOTES)  # type: ignore[attr-defined]
 
+    def keep_histories(self) -> list[History]:
+        """From now on, `play` adds each action to its game's history, for `Seat.text`."""
+        if self.histories is None:
+            self.histories = [History(self.position(row)) for row in range(len(self))]
+        return self.histories
+
+    @property
+    def is_followed(self) -> bool:
+        """Whether each move must go through `play`, for the notes or the histories."""
+        return self.notes is not None or self.histories is not None
+
+    def _restart_histories(self, rows: Iterable[int]) -> None:
+        if self.histories is not None:
+            for row in rows:
+                self.histories[row] = History(self.position(row))
+
     def deal(self, rows: Any, seeds: Seed, deck: Iterable[str] | None = None) -> None:
         """Starts a new game in each of `rows`, from `seeds[row]`."""
         rows = whole_numbers("rows", rows, np.size(rows), below=len(self))
@@ -86,6 +114,7 @@ class StateArray:
         self.renew_ids(rows)
         if self.notes is not None:
             self.notes.view(np.uint8).reshape(len(self), -1)[rows] = 0
+        self._restart_histories(rows)
 
     def renew_ids(self, rows: Array) -> None:
         self.deal_ids[rows] = rows.view(np.uint64) * _SPREAD + np.uint64(secrets.randbits(64))
@@ -93,11 +122,12 @@ class StateArray:
     def redeal(self, seat: int, seeds: Seed) -> None:
         """Replaces, in each game, all that `seat` does not know."""
         self._change(self.rules.game.kernels.redeal, self._seat(seat), self._each_seed(seeds))
+        self._restart_histories(range(len(self)))
 
-    def play(self, actions: Any, rewards: Array) -> None:
+    def play(self, actions: Any, rewards: Array, forced: bool = False) -> None:
         """Plays an action in each game, or -1 for none, and adds to `rewards`.
 
-        If any is illegal, no game moves.
+        If any is illegal, no game moves. `forced` actions are played for seats that were not asked.
         """
         actions, kernels = whole_numbers("actions", actions, len(self)), self.rules.game.kernels
         self.check_rewards(rewards)
@@ -108,12 +138,18 @@ class StateArray:
             if self.notes is not None:
                 self.read(kernels.remember, actions, self.notes)
             self._change(kernels.play, actions, rewards)
+            if self.histories is not None:
+                rows = (actions >= 0).nonzero()[0]
+                for row, action in zip(rows.tolist(), actions[rows].tolist(), strict=True):
+                    self.histories[row].add(action, forced)
 
     def play_by(self, kernel: Any, seats: Any, *arguments: Any) -> int:
         """Lets a kernel play legal moves for `seats`, a bit mask for each game, and count them."""
         if self.notes is not None:
             raise ValueError("games whose notes are kept must be moved by play()")
-        return int(self._change(kernel, self.check_seat_sets(seats), *arguments))
+        moves = int(self._change(kernel, self.check_seat_sets(seats), *arguments))
+        self._restart_histories(range(len(self)))
+        return moves
 
     def read(self, kernel: Any, *arguments: Any) -> Any:
         """Calls a kernel that changes no game."""

@@ -21,6 +21,7 @@ from cardtable.envs.seat import Seat
 from cardtable.envs.spaces import ActionSpace, observation_space
 from cardtable.records import GameRecord, check_names
 from cardtable.render.english import encodable
+from cardtable.render.recall import recall
 from cardtable.render.screen import as_picture, as_text
 from cardtable.render.story import Narrator
 
@@ -66,6 +67,16 @@ class CardEnv(AECEnv):
         self.__dict__.update(state, _changes=-1)
         if "_observer" not in state:
             self._observer = Observer(self.rules)
+        if self._states is not None and self._states.histories is None:  # nor a history
+            self._restore_history(self._states)
+
+    def _restore_history(self, states: StateArray) -> None:
+        if self.game_seed is not None and len(self.history) == states.games["moves"][0]:
+            dealt = StateArray.dealt(self.rules, self.game_seed, self.stacked_deck)
+            self._observer.prepare(dealt)
+            states.histories = dealt.keep_histories()
+            states.histories[0].actions.extend(self.history)
+        states.keep_histories()
 
     def _adopt(self, observer: Observer) -> None:
         self._observer, rules = observer, observer.rules
@@ -132,6 +143,7 @@ class CardEnv(AECEnv):
 
     def _begin(self, states: StateArray, seed: int) -> None:
         self._states, self._last_seed = states, seed
+        states.keep_histories()
         # With `history`, these two make the game again. A sampled world has no seed.
         self.game_seed: int | None = seed
         self.stacked_deck = None
@@ -223,6 +235,7 @@ class CardEnv(AECEnv):
         if not self._shown[mask_at + action]:
             action = self._instead_of(agent, action, self._shown[mask_at:])
         self.history.append(action)
+        states.histories[0].actions.append(action)  # type: ignore[index]
         self._cumulative_rewards[agent] = 0.0
         if states.notes is not None:
             states.read(self.game.kernels.remember, np.array([action]), states.notes)
@@ -285,9 +298,11 @@ class CardEnv(AECEnv):
         """The true game, hidden cards and all, for narrators and tools. A player gets `seat`."""
         return self._started()
 
-    def seat(self, agent: str) -> Seat:
-        """A snapshot of all that this player may have."""
-        return Seat(self._started().copy(), self._seat_of(agent))
+    def seat(self, agent: str, players: Sequence[str] | None = None) -> Seat:
+        """A snapshot of all that this player may have. `players` names the seats in its text."""
+        states, index, memory = self._started(), self._seat_of(agent), self._observer.memory
+        names = None if players is None else check_names(players, self.rules)
+        return Seat(states.copy(), index, recall(states, 0, index, memory, names), memory, names)
 
     def reveal(self) -> Any:
         """The view of `player_0` with every card face up, and the draw pile."""
@@ -301,6 +316,7 @@ class CardEnv(AECEnv):
         twin.possible_agents = list(self.possible_agents)
         if self._states is not None:
             twin._states, twin.history = self._states.copy(), list(self.history)
+            twin._states.histories = [self._states.keep_histories()[0].copy()]
             twin._shown, twin._earned = self._shown.copy(), self._earned.copy()
             twin._own_containers()
         return twin

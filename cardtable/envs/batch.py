@@ -134,7 +134,7 @@ class Batch:
             checked = check_actions(
                 self.rules, actions, self._legal, self.illegal_action, self._threads
             )
-            if self._observer.is_default and not self.skip_forced and states.notes is None:
+            if self._observer.is_default and not self.skip_forced and not states.is_followed:
                 self._step_at_once(checked)
             else:
                 self._step_in_stages(checked)
@@ -214,6 +214,23 @@ class Batch:
     def observe(self, seats: Any) -> Array:
         """What one seat of each game observes, asked or not: give one for all, or one for each."""
         return self._observer.observations(self.states, seats)
+
+    @property
+    def memory(self) -> str:
+        return self._observer.memory
+
+    def keep_histories(self) -> None:
+        """From now on a seat can be told what happened. That makes `step` slower."""
+        if self.states.histories is not None:
+            return
+        histories = self.states.keep_histories()
+        if self.skip_forced:  # a game that waits for its first choice has had moves already
+            fresh = StateArray.dealt(self.rules, self._seeds)
+            from_deal, everyone = fresh.keep_histories(), np.full(len(self), EVERYONE, np.uint8)
+            self._observer.play_seats(fresh, everyone, None, np.zeros_like(self._out[2]))
+            for row, history in enumerate(histories):
+                if fresh.position(row).state == history.start.state:
+                    histories[row] = from_deal[row]
 
     def observation_mask(self) -> Array:
         return self._observer.observation_masks(self.states, self.states.asked)

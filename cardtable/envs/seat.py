@@ -1,14 +1,20 @@
 """All that a fair player may have."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from cardtable.compiler import Array
+from cardtable.core.history import Events
 from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state_array import StateArray
 from cardtable.envs.batch import Batch, check_size
+from cardtable.render.menu import Menu
+from cardtable.render.recall import Sealed, recall
+from cardtable.render.screen import Scene, as_text
+from cardtable.render.story import Narrator
 
 
 class Seat:
@@ -18,9 +24,22 @@ class Seat:
     made, so not even a bot that reads its private fields can cheat.
     """
 
-    def __init__(self, game: StateArray, index: int) -> None:
-        """Takes over `game`, which must be a copy of one game."""
+    # For the first release's pickles.
+    memory = "perfect"
+    _players: Sequence[str] | None = None
+    _events: Events | None = None
+
+    def __init__(
+        self,
+        game: StateArray,
+        index: int,
+        events: Events | None = None,
+        memory: str = "perfect",
+        players: Sequence[str] | None = None,
+    ) -> None:
+        """Takes over `game`, which must be a copy of one game. The rest is for its text."""
         game.redeal(index, 0)
+        self._events, self.memory, self._players = events and Sealed(events), memory, players
         self._world = game
         self.index = index
         self.rules = game.rules
@@ -44,6 +63,8 @@ class Seat:
         world = self._world.copy()
         world.redeal(self.index, seed)
         world.renew_ids(np.zeros(1, np.int64))  # to a bot that remembers, it is another game
+        if self._events:
+            world.keep_histories()[0].earlier = {self.index: self._events}
         return self.rules.game.env.resume(world, seed)
 
     def sample_worlds(self, n: int, seed: int | None = None, threads: int = 1) -> Batch:
@@ -60,3 +81,31 @@ class Seat:
     def world(self) -> StateArray:
         """One game that agrees with all that this seat knows, for compiled bots."""
         return self._world.copy()
+
+    def text(self) -> str:
+        """The table as this seat knows it, its `events`, and the question."""
+        return as_text(self.scene, self.events())
+
+    def events(self) -> tuple[str, ...]:
+        """All that has happened from its last answer on, or from the deal: a sentence each."""
+        events = self._events or recall(self.world(), 0, self.index, self.memory, self._players)
+        return tuple(events())
+
+    def choices(self) -> dict[str, str]:
+        """Each legal choice, as `parse` takes it, and what it does."""
+        return self.menu.choices()
+
+    def parse(self, text: str) -> int:
+        """The action for one of the `choices`. Any other text is a `ValueError` that lists them."""
+        if not self.legal_actions:
+            raise ValueError(f"player_{self.index} is not being asked, so it has no choices")
+        return self.menu.parse(text)
+
+    @cached_property
+    def scene(self) -> Scene:
+        narrator = Narrator(self.rules, self.index, self._players, True, self.memory)
+        return narrator.scene(self._world)
+
+    @cached_property
+    def menu(self) -> Menu:
+        return Menu(self.scene, self.legal_actions)

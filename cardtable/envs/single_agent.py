@@ -111,6 +111,14 @@ class SingleAgentBatch:
         return self._states
 
     @property
+    def memory(self) -> str:
+        return self.observer.memory
+
+    def keep_histories(self) -> None:
+        """From now on a seat can be told what happened."""
+        self.states.keep_histories()
+
+    @property
     def truncated(self) -> Array:
         """Whether each episode has had its last step, as under Gymnasium's `TimeLimit`."""
         return self._steps >= (self.max_episode_steps or np.inf)

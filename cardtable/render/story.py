@@ -29,6 +29,7 @@ class Scene(Generic[V, R]):
     names: tuple[str, ...]  # by seat, not from the viewer
     referee: bool  # whether every card is face up
     addressed: bool  # whether the viewer is called "you"
+    remembers: bool = True  # or else the view hides cards that the viewer has seen
 
     @property
     def in_seat_order(self) -> list[int]:
@@ -82,7 +83,7 @@ def default_names(rules: Rules) -> list[str]:
 class Narrator:
     """Follows one game from a seat or, with `seat=None`, as the referee.
 
-    With a `memory` other than "perfect", its scenes have only the faces that the observation does.
+    With `memory="none"`, its scenes have only the faces that the observation does.
     """
 
     def __init__(
@@ -93,7 +94,7 @@ class Narrator:
         addressed: bool = False,
         memory: str = "perfect",
     ) -> None:
-        self._observer = None if memory == "perfect" else Observer(rules, memory=memory)
+        self._observer = Observer(rules, memory=memory) if memory == "none" else None
         self._rules, self._seat, self._addressed = rules, seat, addressed
         self._names = shown_names(players or default_names(rules))
         self._states: StateArray | None = None
@@ -110,6 +111,15 @@ class Narrator:
     def follow_all(self, positions: Iterable[StateArray]) -> list[Moment[Any, Any]]:
         return [moment for states in positions for moment in self.follow(states)]
 
+    def scene(self, states: StateArray) -> Scene[Any, Any]:
+        seat, referee = self._seat or 0, self._seat is None
+        view, remembers = states.view(seat, reveal=referee), True
+        if self._observer and not referee and not states.over[0]:
+            seen = self._observer.observations(states, seat)[0]
+            slots, remembers = self._observer.layout["slots"].read(seen), False
+            view = self._rules.game.rendering.forget(view, slots)
+        return Scene(view, self._rules, seat, self._names, referee, self._addressed, remembers)
+
     def _interlude(self, before: StateArray, after: StateArray) -> list[StateArray]:
         """The end of a round, which the engine leaves at once for the next deal."""
         rules = self._rules.game.rendering.single_round(self._rules)
@@ -121,19 +131,11 @@ class Narrator:
         return [ended]
 
     def _moment(self, states: StateArray) -> Moment[Any, Any]:
-        seat, referee = self._seat or 0, self._seat is None
-        view, step = states.view(seat, reveal=referee), int(states.games["moves"][0])
-        before = self._scene
-        if self._observer and not referee and not states.over[0]:
-            forget, seen = (
-                self._rules.game.rendering.forget,
-                self._observer.observations(states, seat),
-            )
-            view = forget(view, self._observer.layout["slots"].read(seen[0]))
-            if before is not None and before.view.asked == 0:  # its answer ended that glimpse
-                before = dataclasses.replace(before, view=forget(before.view, None))
-        self._scene = scene = Scene(view, self._rules, seat, self._names, referee, self._addressed)
-        rendering = self._rules.game.rendering
+        before, self._scene = self._scene, (scene := self.scene(states))
+        rendering, step = self._rules.game.rendering, int(states.games["moves"][0])
+        if before is not None and before.view.asked == 0 and not scene.remembers:
+            # Its answer ended that glimpse.
+            before = dataclasses.replace(before, view=rendering.forget(before.view, None))
         if before is not None:
             return Moment(step, scene, before, tuple(rendering.narrate(before, scene)))
         return Moment(step, scene, None, () if step else tuple(rendering.narrate_deal(scene)))

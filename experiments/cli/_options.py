@@ -47,6 +47,7 @@ class WithLists(click.Command):
 def plays_a_game(
     command: Callable[..., Any],
     players_help: str = "Seats.  [default: the game's own; 4 in ours]",
+    default_players: Callable[[dict[str, Any]], int | None] = lambda arguments: None,
 ) -> Callable[..., Any]:
     """Adds GAME, --players and --rule, and passes the `rules` that they make."""
 
@@ -64,6 +65,8 @@ def plays_a_game(
         options = parse_rules(settings)
         if players is not None and options.setdefault("num_players", players) != players:
             raise click.UsageError("--players and --rule num_players disagree")
+        if (seats := default_players(rest)) is not None:
+            options.setdefault("num_players", seats)
         rules = rules_for(game, options)
         rules.warn_of_flaws()
         return command(rules=rules, **rest)

@@ -1,5 +1,6 @@
-"""Games in the terminal."""
+"""Single games: a person's in the terminal, or one among bots."""
 
 from experiments.play.session import play
+from experiments.play.watching import watch
 
-__all__ = ["play"]
+__all__ = ["play", "watch"]

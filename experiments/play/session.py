@@ -16,14 +16,15 @@ from agents.registry import built_in
 from cardtable.core.files import PathLike
 from cardtable.core.game import Rules
 from cardtable.core.options import IntRange
-from cardtable.core.rng import check_seed, fold_in
+from cardtable.core.rng import check_seed
 from cardtable.core.state import PASS
 from cardtable.core.text import printable
-from cardtable.records import MAX_NAME, GameRecord
+from cardtable.envs.seat import Seat
+from cardtable.records import GameRecord
 from cardtable.render.english import encodable, shown_name
 from cardtable.render.screen import Scene, asking, heading
-from cardtable.render.story import Narrator
-from experiments.play.menu import Menu
+from cardtable.render.story import Aside
+from experiments.play.seating import name_of, seat_bots
 from experiments.terminal import console
 
 HINT_BOT = "search"
@@ -50,10 +51,8 @@ def play(
     is `heuristic`, or `random` in a game that has none. With `memory="none"` a card is shown only
     until the next answer. With `auto_pass`, tedious questions are passed without asking.
     """
-    if bots is None:
-        bots = ["heuristic" if "heuristic" in built_in(rules) else "random"]
     seat, seed = IntRange(0, rules.num_players - 1)("seat", seat), check_seed(seed)
-    session = _Session(rules, _seat_bots(rules, bots, seat, seed), seat, seed, out, read, memory)
+    session = _Session(rules, seat_bots(rules, bots, seed, seat), seat, seed, out, read, memory)
     if auto_pass and not session.remembers:
         raise ValueError("auto-pass would do your remembering: it cannot go with memory")
     session.auto_pass = auto_pass
@@ -65,19 +64,6 @@ def play(
         where = printable(shlex.quote(str(session.out)))
         session.say(["", f"The game is saved. To see it again: cardtable replay {where}"])
     return record
-
-
-def _seat_bots(rules: Rules, bots: Sequence[Any], seat: int, seed: int) -> dict[int, agents.Bot]:
-    others = [other for other in range(rules.num_players) if other != seat]
-    if len(bots) not in (1, len(others)):
-        raise ValueError(
-            f"{len(bots)} bots do not fit a game of {rules.num_players} players, one of them you: "
-            f"give one bot for all the other seats, or one for each"
-        )
-    return {
-        other: agents.load(bot, rules, int(fold_in(seed, rules.num_players + other)))
-        for other, bot in zip(others, itertools.cycle(bots))
-    }
 
 
 def _new_path(rules: Rules) -> Path:
@@ -101,16 +87,14 @@ class _Session:
         self.out = _new_path(rules) if out is None else out
         self.console, self.rendering = console(), rules.game.rendering
         self.names = [
-            Path(bots[at].name).name[-MAX_NAME:] if at in bots else "person"
-            for at in range(rules.num_players)
+            name_of(bots[at]) if at in bots else "person" for at in range(rules.num_players)
         ]
-        unversioned = [re.sub(r"-v\d+$", "", name) for name in self.names]
+        self.players = [re.sub(r"-v\d+$", "", name) for name in self.names]
         self.env = rules.game.env(**rules.options(), memory=memory)
         self.env.reset(seed=seed)
         for bot in bots.values():
             bot.prepare(self.env.states)
-        shown = "perfect" if self.remembers else memory
-        self.narrator = Narrator(rules, seat, unversioned, addressed=True, memory=shown)
+        self.agent, self.memory = self.env.possible_agents[seat], memory
         has_hints = HINT_BOT in built_in(rules) or HINT_BOT not in agents.BUILT_IN
         self.commands = [
             word for word in _COMMANDS if word != "hint" or (has_hints and self.remembers)
@@ -118,31 +102,36 @@ class _Session:
 
     def run(self) -> None:
         self._teach()
-        scene = self._tell()
-        while self.env.outcome is None:
-            seat = self.env.seat(self.env.agent_selection)
-            legal, action = seat.legal_actions, None
-            forced = len(legal) == 1 and self.remembers and seat.index not in self.bots
-            if seat.index in self.bots:
-                action = self.bots[seat.index].act(seat)
-            elif forced:
-                action = legal[0]
-            elif self.auto_pass and self._is_tedious(scene):
+        forced = False
+        while True:
+            self._let_bots_play()
+            seat = self.env.seat(self.agent, self.players)
+            self._tell(seat.events(), forced)
+            if self.env.outcome is not None:
+                return self._show(seat.scene)
+            action: int | None
+            if forced := len(seat.legal_actions) == 1 and self.remembers:
+                action = seat.legal_actions[0]
+            elif self.auto_pass and self._is_tedious(seat.scene):
                 action = PASS
-            elif (action := self._ask(scene, Menu(scene, legal))) is None:
+            elif (action := self._ask(seat)) is None:
                 return
             self.env.step(action)
-            scene = self._tell(forced)
-        self._show(scene)
+
+    def _let_bots_play(self) -> None:
+        while self.env.outcome is None and self.env.agent_selection != self.agent:
+            seat = self.env.seat(self.env.agent_selection)
+            self.env.step(self.bots[seat.index].act(seat))
 
     def save(self) -> GameRecord:
         record = self.env.record(self.names)
         record.save(self.out)
         return record
 
-    def _ask(self, scene: Scene, menu: Menu) -> int | None:
+    def _ask(self, seat: Seat) -> int | None:
         """The person's action, or None if they leave."""
         self.save()  # so that not even a closed terminal loses the game
+        scene, menu = seat.scene, seat.menu
         self._show(scene)
         is_tedious = self._is_tedious(scene)
         commands = ["auto"] * (self.remembers and hasattr(self.rendering, "is_tedious"))
@@ -150,7 +139,7 @@ class _Session:
         if is_tedious and not self._has_offered:
             self._has_offered = True
             self.say(["", "Type auto to be asked only when you know of a match."], "dim")
-        self._offer(scene, menu)
+        self._offer(seat)
         while True:
             try:
                 typed = self.read(f"Your choice (or {', '.join(commands)}): ")
@@ -170,12 +159,12 @@ class _Session:
                 case "quit":
                     return None
                 case "hint":
-                    hint = self._adviser.act(self.env.seat(self.env.agent_selection))
+                    hint = self._adviser.act(seat)
                     self.say([f"{HINT_BOT} would choose {menu.entry(hint)}."], "cyan")
                 case "rules":
                     self._teach()
                     self._show(scene)
-                    self._offer(scene, menu)
+                    self._offer(seat)
                 case _:
                     mistake = f"'{shown_name(typed.strip())}' is not a choice. " * bool(
                         typed.strip()
@@ -198,22 +187,19 @@ class _Session:
         self.say(["Thinking. The very first hint on a machine is slow: it has to compile."], "dim")
         return agents.load(HINT_BOT, self.rules)
 
-    def _tell(self, forced: bool = False) -> Scene:
-        moments = self.narrator.follow(self.env.states)
-        for moment in moments:
-            news = moment.news
-            if forced and moment is moments[0] and news[:1] == [moment.sentences[0]]:
-                news[0] += " (There was no other choice.)"
-            self._prose(news)
-            if moment is not moments[-1] and self.env.outcome is None:  # a round's showdown
-                self._show(moment.scene)
-                self.say([""])
-        return moments[-1].scene
+    def _tell(self, events: Sequence[str], forced: bool) -> None:
+        """The first of the events is the person's last answer, which may have been `forced`."""
+        for at, event in enumerate(events):
+            title, is_table, table = event.partition("\n\n")
+            if is_table:  # a round's showdown
+                self._title(title)
+                self.say([*table.splitlines(), ""])
+            elif not isinstance(event, Aside):
+                self._prose([event + " (There was no other choice.)" * (forced and at == 0)])
 
     def _teach(self) -> None:
         self._title(f"How to play {self.rules.game.title}")
-        from_memory = {} if self.remembers else {"remembers": False}
-        for paragraph in self.rendering.primer(self.rules, **from_memory):
+        for paragraph in self.rules.primer(self.memory).split("\n\n"):
             self._prose([paragraph])
             self.say([""])
 
@@ -221,9 +207,9 @@ class _Session:
         self._title(heading(scene))
         self.say(self.rendering.table(scene))
 
-    def _offer(self, scene: Scene, menu: Menu) -> None:
-        self.say(["", asking(scene)], "bold yellow")
-        self.say(menu.lines())
+    def _offer(self, seat: Seat) -> None:
+        self.say(["", asking(seat.scene)], "bold yellow")
+        self.say(seat.menu.lines())
 
     def _title(self, title: str) -> None:
         self.say(["", f"== {title} ".ljust(min(_PROSE_WIDTH, self.console.width), "=")], "bold")

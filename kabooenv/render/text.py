@@ -158,10 +158,12 @@ def choice(scene: Scene, action: str) -> Choice:
         return Choice(_plain_choice(scene, action), action)
     view, card = scene.view, card_in(scene, slot)
     owner = scene.possessive(slot[0])
-    words = _SLOT_CHOICES[view.question].format(card=f"{owner} {card_name(card, 'unseen card')}")
+    # From memory, whether the player once saw this card is for the player to know.
+    hidden = "unseen card" if scene.remembers else "face-down card"
+    words = _SLOT_CHOICES[view.question].format(card=f"{owner} {card_name(card, hidden)}")
     if view.question in ("tap", "tap_again"):
         if card is None or card == UNSEEN:
-            words += ": a guess"
+            words += ": a guess" * scene.remembers
         elif card[0] == view.discards[-1][0]:
             words += ": a match!"
         else:

@@ -197,3 +197,15 @@ def test_the_code_of_the_guide_is_that_of_the_package_or_runs(tmp_path, monkeypa
         else:
             exec(code, {"__name__": "page"})
     assert capsys.readouterr().out
+
+
+def test_a_seat_is_told_in_words_with_no_rendering_of_its_own(kuhn):
+    seat = hand(kuhn, "JQK", BET).seat("player_1")
+    assert seat.events() == ("The cards were dealt.", "player_0 chose bet.")
+    assert seat.text() == hand(kuhn, "KQJ", BET).seat("player_1").text()
+    assert re.search(r"cards +\? +Q", seat.text())
+    assert (seat.choices(), seat.parse("Bet.")) == (
+        {"pass": "choose pass", "bet": "choose bet"},
+        BET,
+    )
+    assert "chip" in seat.rules.primer()

@@ -4,8 +4,8 @@ import pytest
 
 import kabooenv
 import kungfoodenv
+from cardtable.render.menu import Menu
 from cardtable.render.story import Narrator
-from experiments.play.menu import Menu
 from tests.watching import random_game
 
 

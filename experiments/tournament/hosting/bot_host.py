@@ -6,6 +6,7 @@ It reads pickled calls of `Host` methods from standard input, and writes a reply
 import contextlib
 import dataclasses
 import faulthandler
+import functools
 import os
 import pickle
 import sys
@@ -26,6 +27,7 @@ from cardtable.core.state_array import StateArray
 from cardtable.envs.seat import Seat
 from experiments.tournament.hosting.children import take_children_along
 from experiments.tournament.hosting.clock import Clock, Overrun
+from experiments.tournament.hosting.events import EventLine
 from experiments.tournament.hosting.faults import Cause, ForfeitError
 from experiments.tournament.hosting.file_watch import FileWatch
 from experiments.tournament.hosting.fingerprint import Fingerprint
@@ -44,8 +46,8 @@ class Loaded(NamedTuple):
 
 
 class Host:
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+    def __init__(self, clock: Clock, line: EventLine | None = None) -> None:
+        self._clock, self._line = clock, line
         self._files = FileWatch(clock.is_ticking)
         self._generators = Generators(importing=clock.stopped)
         self._actors: dict[int, Actor] = {}
@@ -80,7 +82,7 @@ class Host:
         return bool(self._files.take()) or lacked
 
     def act(
-        self, world: bytes, index: int, new_seed: int | None, limit: float
+        self, world: bytes, index: int, new_seed: int | None, limit: float, question: int = 0
     ) -> tuple[int, float]:
         """An action, and the seconds it took. `new_seed` comes with the first call of a game."""
         rules = self._bot.rules
@@ -89,11 +91,11 @@ class Host:
             self._generators.seed(new_seed)
         if index not in self._actors:
             self._actors[index] = self._call(limit, self._bot.new_actor)
-        seat = Seat(
-            StateArray(rules, np.frombuffer(bytearray(world), rules.game.engine.STATE)), index
-        )
+        game = StateArray(rules, np.frombuffer(bytearray(world), rules.game.engine.STATE))
+        seat = Seat(game, index, self._line and functools.partial(self._line.fetch, question))
         mask = seat.world().action_masks()[0]
-        answer = self._call(limit, self._actors[index], seat)
+        with self._line.opened() if self._line else contextlib.nullcontext():
+            answer = self._call(limit, self._actors[index], seat)
         try:
             action = check_action(rules, answer)
             if not mask[action]:
@@ -136,7 +138,8 @@ def serve() -> None:
         os.register_at_fork(after_in_child=replies.close)
     _guard = take_children_along()
     faulthandler.enable(replies)
-    host = Host(Clock(replies))
+    clock = Clock(replies)
+    host = Host(clock, EventLine(calls, replies, clock))
     try:
         while True:
             method, *arguments = pickle.load(calls)

@@ -1,6 +1,7 @@
 """A user's bot in a process of its own, where it can hang or crash at no cost to the others."""
 
 import contextlib
+import itertools
 import os
 import pickle
 import re
@@ -12,9 +13,12 @@ from typing import Any, Self
 
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
+from cardtable.core.history import Events
 from cardtable.core.state_array import StateArray
+from cardtable.render.recall import UNKNOWN, recall
 from experiments.tournament.hosting.bot_host import Loaded
 from experiments.tournament.hosting.children import OWN_GROUP, kill_group
+from experiments.tournament.hosting.events import EventsWanted
 from experiments.tournament.hosting.faults import Cause, ForfeitError, LostWorkerError
 from experiments.tournament.hosting.fingerprint import Fingerprint
 from experiments.tournament.scheduling.entrant import Entrant, digest
@@ -38,6 +42,8 @@ class BotProcess:
         self._entrant, self._rules = entrant, rules
         self._process: subprocess.Popen[bytes] | None = None
         self._cleanup = contextlib.ExitStack()
+        self._questions = itertools.count()
+        self._events: dict[int, Events] = {}  # of each question that it was put in this game
 
     def __enter__(self) -> Self:
         return self
@@ -87,7 +93,14 @@ class BotProcess:
             self.start()
         seat, world = int(game.asked[0]), game.copy()
         world.redeal(seat, 0)
-        return self._call("act", world.games.tobytes(), seat, new_seed, limit)
+        if new_seed is not None:
+            self._events.clear()
+        self._events[question := next(self._questions)] = recall(game, 0, seat)
+        reply = self._call("act", world.games.tobytes(), seat, new_seed, limit, question)
+        while isinstance(reply, EventsWanted):
+            events = self._events.get(reply.question)
+            reply = self._call(*(events() if events else [UNKNOWN]))
+        return reply
 
     def evaluate(
         self, inputs: tuple[Array, ...], new_seed: int | None, limit: float

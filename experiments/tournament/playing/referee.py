@@ -119,6 +119,7 @@ class Referee:
 
     def _play_alone(self, chunk: Chunk, game: int, killed_before: bool = False) -> None:
         states = self._deal(game)
+        states.keep_histories()  # for a bot that reads
         try:
             self._play_moves(chunk, game, states)
         except LostWorkerError as loss:

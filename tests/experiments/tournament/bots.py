@@ -175,3 +175,17 @@ def imports_torch_late(seat):
 
     draw += random.getrandbits(16) + int(torch.randint(2**16, ()))
     return seat.legal_actions[draw % len(seat.legal_actions)]
+
+
+class Reads:
+    """Notes the text of each question, but only at the next one."""
+
+    def __init__(self):
+        self.kept = None
+
+    def act(self, seat):
+        if self.kept:
+            with open(os.environ["BOT_NOTES"], "a") as notes:
+                print(ascii(self.kept.text()), file=notes)
+        self.kept = seat
+        return seat.legal_actions[0]

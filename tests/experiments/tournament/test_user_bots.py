@@ -192,3 +192,22 @@ def test_a_module_that_ends_its_process_on_import_is_refused(own_folder):
     (own_folder / "my_helper.py").write_text("import os; os._exit(4)")
     with pytest.raises(ValueError, match=r"'my_bot:act' could not be loaded: .*exit code 4"):
         make_plan(Settings(SHORT, ["my_bot:act", "random"]))
+
+
+def test_a_bot_reads_in_its_process_what_it_would_in_an_environment(notes):
+    rules = SHORT.replace(num_players=4, max_turns=9)
+    entrants = Entrant("Reads", Kind.USER, user("Reads")), RANDOM
+    plan = Plan(rules, entrants, choose_lineups(2, 4), 1, 0, 60.0)
+    with contextlib.closing(Referee(plan)) as playing:
+        chunk = playing.play(range(1))
+    expected = []
+    for game, actions in chunk.actions.items():
+        env, kept = rules.game.make_env(**rules.options()), {}
+        env.reset(seed=int(plan.deal_seed(game)))
+        for action in actions:
+            seat = env.seat(env.agent_selection)
+            if plan.seating_of(game)[seat.index] == 0:
+                expected += [ascii(kept[seat.index].text())] if seat.index in kept else []
+                kept[seat.index] = seat
+            env.step(action)
+    assert notes.read_text().splitlines() == expected != []

@@ -1,12 +1,14 @@
-"""The legal actions as a person picks among them."""
+"""The legal actions as a player who reads picks among them."""
 
 from collections.abc import Sequence
 from itertools import count
 
+from cardtable.core.text import shown
 from cardtable.render.english import columns
 from cardtable.render.screen import Scene
 
 _KEYS_IN_A_ROW = 6
+_WRAPPING = " \t\r\n\"'`*_.!()[]“”‘’"  # noqa: RUF001
 
 
 class Menu:
@@ -19,6 +21,9 @@ class Menu:
             key = key or str(next(numbers))
             self._actions[key.lower()] = action
             self._entries[action] = key, words
+
+    def choices(self) -> dict[str, str]:
+        return dict(self._entries.values())
 
     def lines(self) -> list[str]:
         """A line for each choice. Those that read alike share one."""
@@ -46,3 +51,25 @@ class Menu:
             return meanings[typed]
         words = [word for word in meanings if typed and word.isalpha() and word.startswith(typed)]
         return meanings[words[0]] if len(words) == 1 else None
+
+    def parse(self, text: str) -> int:
+        """`read`, for a reply that may also be in quotes, or repeat what its choice does."""
+        if isinstance(text, str):
+            for reply in (text, text.strip(_WRAPPING)):
+                if isinstance(action := self.read(reply, ()), int):
+                    return action
+            said = _plain(text)
+            meant = [
+                action
+                for action, (key, words) in self._entries.items()
+                if said in map(_plain, (words, f"{key} {words}", f"{key}: {words}"))
+            ]
+            if len(meant) == 1:
+                return meant[0]
+        raise ValueError(
+            f"{shown(text)} is not a choice; the choices are {', '.join(self.choices())}"
+        )
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.lower().strip(_WRAPPING).split())

@@ -1,0 +1,242 @@
+"""A seat in words. What it should be told comes from a narrator who follows the whole game."""
+
+import copy
+import gc
+import itertools
+import pickle
+import random
+import re
+import types
+
+import pytest
+
+import agents
+import kabooenv
+import kungfoodenv
+from cardtable.envs.single_agent import SingleAgentBatch
+from cardtable.render.recall import UNKNOWN
+from kabooenv.render.text import card_name
+from tests.playing import choose, dealt, play, questions
+from tests.twins import twin_of
+from tests.watching import Reader, events_at_each_question, moments
+
+
+def test_a_seat_is_told_every_event_once_however_many_pass(game):
+    env, told, longest = dealt(game, seed=1, num_players=8, max_turns=9), [], 0
+    for _ in questions(env):
+        if env.agent_selection == "player_2":
+            seat = env.seat("player_2")
+            assert "\n".join(seat.events()) in seat.text()
+            told += seat.events()
+            longest = max(longest, len(seat.events()))
+    told += env.seat("player_2").events()
+    whole = moments(env.record(), 2, addressed=True)
+    assert told == [sentence for moment in whole for sentence in moment.sentences]
+    assert longest > 8
+
+
+def test_the_text_of_a_hand():
+    env = dealt(kabooenv.GAME, seed=7, num_players=2, tap_order="seat")
+    first = env.seat("player_0")
+    env.step(first.parse("draw"))
+    seat = env.seat("player_0", players=["Ann", "Bo"])
+    held, (*_, left, right) = card_name(seat.view.held), map(card_name, seat.view.slots[0][:4])
+    assert [" ".join(line.split()) for line in seat.text().splitlines() if line] == [
+        "Kaboo · turn 1 · your view",
+        "0 1 2 3",
+        f"> A you ?? ?? {left} {right}",
+        "B Bo ?? ?? ?? ??",
+        f"Draw pile 43, discards 0; {held} in your hand",
+        f"You drew {held}.",
+        f"You are asked where to put {held}.",
+    ]
+    assert list(seat.choices()) == ["discard", "A0", "A1", "A2", "A3"]
+    assert f"you looked at A2 ({left}) and A3 ({right})" in first.text()  # a snapshot
+
+
+def test_a_round_that_ends_between_two_answers_shows_its_cards():
+    env = dealt(kabooenv.GAME, num_players=2, rounds=2, max_turns=2)
+    for _ in questions(env):
+        if env.reveal().round:
+            break
+    (showdown,) = (event for event in env.seat("player_1").events() if "\n" in event)
+    assert "??" not in showdown
+    assert "Round 2 was dealt" in env.seat("player_1").events()[-1]
+
+
+def test_every_choice_parses_to_its_action(game):
+    env = dealt(game, num_players=3, max_turns=9)
+    for _ in questions(env):
+        seat = env.seat(env.agent_selection)
+        choices = seat.choices()
+        for spelling in ("{0}", " {0}\n", '"{0}".', "**{0}**", "{0}: {1}"):
+            replies = (spelling.format(*choice).swapcase() for choice in choices.items())
+            assert tuple(map(seat.parse, replies)) == seat.legal_actions
+
+
+@pytest.mark.parametrize("reply", ["", "A", "B0", "A0 or A1", "-1", None, 7, "\x1b" * 10_000])
+def test_any_other_reply_is_refused_with_the_choices(reply):
+    seat = play(dealt(kabooenv.GAME), 1).seat("player_0")
+    with pytest.raises(ValueError, match=r"^.{1,80} is not a choice; .* discard, A0, A1, A2, A3$"):
+        seat.parse(reply)
+
+
+def test_a_seat_that_is_not_asked_has_no_choices():
+    seat = dealt(kabooenv.GAME).seat("player_1")
+    assert (seat.choices(), seat.text()[-35:]) == ({}, "\nplayer_0 is asked to start a turn.")
+    with pytest.raises(ValueError, match="player_1 is not being asked"):
+        seat.parse("draw")
+
+
+@pytest.mark.parametrize(
+    ("module", "options"),
+    [(kabooenv, {}), (kabooenv, {"memory": "none"}), (kungfoodenv, {})],
+    ids=["kaboo", "from memory", "kungfood"],
+)
+def test_twin_deals_read_alike_for_as_long_as_they_look_alike(module, options):
+    """Before each step, the cards that the seat has not seen are put elsewhere in a twin."""
+    env, rng = dealt(module.GAME, num_players=3, **options), random.Random(0)
+    compared = 0
+    for _ in itertools.islice(questions(env), 80):
+        pair = env.clone(), env.clone()
+        pair[1].states.games[:] = twin_of(env, 0, rng, same_chance=True).states.games
+        for twin in pair:
+            twin.states.histories = None
+            twin.states.keep_histories()
+        pair[1]._catch_up(pair[1].states)
+        for _ in range(4):
+            action = choose(pair[0], rng)
+            if not pair[1].last()[0]["action_mask"][action]:
+                break
+            for twin in pair:
+                twin.step(action)
+            one, other = (twin.seat("player_0") for twin in pair)
+            if one.view != other.view or pair[0].outcome:
+                break
+            assert (one.text(), one.choices()) == (other.text(), other.choices())
+            compared += 1
+    assert compared > 50
+
+
+def test_no_field_or_pickle_of_a_seat_leads_to_the_true_game(game):
+    env = play(dealt(game), 20)
+    seat, secrets = env.seat("player_1"), env.states.histories[0]
+    found, waiting = set(), [seat, seat.sample_world(0)]
+    while waiting:
+        thing = waiting.pop()
+        if id(thing) not in found and not isinstance(thing, type | types.ModuleType):
+            found.add(id(thing))
+            is_code = isinstance(thing, types.FunctionType)
+            waiting += (thing.__closure__ or ()) if is_code else gc.get_referents(thing)
+    assert not found & {id(env), id(env.states), id(secrets), id(secrets.start.state)}
+    sent = pickle.dumps(seat)
+    assert secrets.start.state not in sent
+    assert pickle.loads(sent).text() == copy.deepcopy(seat).text() == seat.text()
+
+
+def without_history(env):
+    """As the first release pickled it."""
+    env = env.clone()
+    env.states.histories = None
+    return pickle.loads(pickle.dumps(env))
+
+
+@pytest.mark.parametrize(
+    "copied",
+    [
+        type(kabooenv.env()).clone,
+        copy.deepcopy,
+        lambda e: pickle.loads(pickle.dumps(e)),
+        without_history,
+    ],
+    ids=["clone", "deepcopy", "pickle", "old pickle"],
+)
+def test_a_copy_of_an_environment_tells_its_own_game(copied):
+    def texts(env):
+        return [env.seat(agent).text() for agent in env.possible_agents]
+
+    env = play(dealt(kabooenv.GAME, memory="none"), 20)
+    twin, before = copied(env), texts(env)
+    assert texts(twin) == before
+    assert texts(play(twin, 2)) == texts(twin.record().replay(memory="none")) != before
+    assert texts(env) == before
+
+
+def test_a_sampled_world_goes_on_from_what_its_seat_was_told(game):
+    seat = play(dealt(game), 20).seat("player_1")
+    world = seat.sample_world(0)
+    assert world.seat("player_1").text() == seat.text()
+    assert world.seat("player_2").events() == (UNKNOWN,)
+    while world.agent_selection != "player_1":
+        play(world, 1)
+    assert world.seat("player_1").events()[: len(seat.events())] == seat.events()
+    assert play(world, 1).seat("player_1").events()[0].startswith("You ")
+
+
+def record_of(rules, seed, states, row):
+    env = rules.game.make_env(**rules.options())
+    env.reset(seed=int(seed))
+    for action in states.histories[row].actions:
+        env.step(action)
+    assert env.reveal() == states.select(row).view(0, reveal=True)
+    return env.record()
+
+
+def test_an_opponent_in_training_is_told_what_compiled_bots_did():
+    rules, readers = kabooenv.Rules(num_players=8, max_turns=30), Reader.family()
+    pool = [agents.load(readers, rules), *[agents.load("random", rules)] * 3]
+    games = SingleAgentBatch(rules, 1, pool)
+    games.reset(seed=1)
+    for _ in range(8):
+        games.step(games.action_masks().argmax(axis=1))
+    record = record_of(rules, games.seeds[0], games.states, 0)
+    assert max(len(events) for reader in readers.made for events in reader.told) > 8
+    for reader in readers.made:
+        assert reader.told == events_at_each_question(record, reader.index)[: len(reader.told)]
+
+
+@pytest.mark.parametrize("settings", [{}, {"skip_forced": True}, {"memory": "none"}], ids=str)
+def test_a_bot_on_a_batch_misses_no_event(settings):
+    batch, readers = kabooenv.batch(1, 0, num_players=2, max_turns=3, **settings), Reader.family()
+    bot, expected = agents.load(readers, batch.rules), []
+    for _ in range(2):  # the second game is dealt by `step`
+        seed, history = int(batch.seeds[0]), None
+        while history is None or not batch.done[0]:
+            actions = bot.act_batch(batch)
+            history = batch.states.histories[0]
+            batch.step(actions)
+        env = dealt(kabooenv.GAME, seed, **batch.rules.options())
+        for action in history.actions:
+            env.step(action)
+        expected += [events_at_each_question(env.record(), s, batch.memory) for s in (0, 1)]
+    for reader, events in zip(readers.made, expected, strict=True):
+        told = sum(reader.told, ())
+        assert told == sum(events, ())[: len(told)] != ()
+
+
+def test_from_memory_the_text_has_only_the_faces_that_the_observation_has():
+    env = dealt(kabooenv.GAME, num_players=2, memory="none")
+    first = env.seat("player_0")
+    known = list(map(card_name, first.view.slots[0][2:4]))
+    assert all(card in first.text() for card in known)
+    env.step(first.parse("draw"))
+    seat = env.seat("player_0")
+    assert set(re.findall(r"\w+[♠♥♦♣]", f"{seat.text()} {seat.choices()}")) == {
+        card_name(seat.view.held)
+    }
+    # Seen or not, they are all alike to somebody who has forgotten.
+    assert {seat.choices()[f"A{slot}"] for slot in range(4)} == {
+        "put it in the place of your face-down card"
+    }
+    env.step(seat.parse("A0"))
+    assert not re.search("unseen|guess", str(env.seat(env.agent_selection).choices()))
+    remembering = play(dealt(kabooenv.GAME, num_players=2, memory="faces"), 1).seat("player_0")
+    assert all(card in remembering.text() for card in known)
+
+
+def test_the_primer_follows_the_options_and_the_memory():
+    assert "starts with 17 Ki" in kungfoodenv.Rules(starting_ki=17).primer()
+    assert "nothing to remember" in kabooenv.Rules().primer("faces")
+    assert "so remember it" in kabooenv.Rules().primer(memory="none")
+    with pytest.raises(ValueError, match="memory must be 'perfect', not 'none'"):
+        kungfoodenv.Rules().primer("none")
