@@ -5,7 +5,7 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 TORCH_INDEX ?=
 
 EXTRAS_demo := train
-EXTRAS_test := train,cluster,onnx,dev
+EXTRAS_test := train,cluster,onnx,openspiel,dev
 EXTRAS_examples := train,examples
 EXTRAS_bench := bench
 

@@ -23,9 +23,12 @@ class History:
         self.last_answers: dict[int, Position] = {}  # by seat, so that a replay need not start over
 
     def add(self, action: int, forced: bool) -> None:
-        if forced:
-            self.forced.add(len(self.actions))
         self.actions.append(action)
+        if forced:
+            self.mark_forced()
+
+    def mark_forced(self) -> None:
+        self.forced.add(len(self.actions) - 1)
 
     def copy(self) -> "History":
         twin = History(self.start)

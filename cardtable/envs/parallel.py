@@ -82,6 +82,7 @@ class ParallelCardEnv(ParallelEnv):
         env = self.aec_env
         while len(offered := self._observer.action_masks(env.states)[0].nonzero()[0]) == 1:
             env.step(offered[0])
+            env.states.keep_histories()[0].mark_forced()
             for agent, reward in env.rewards.items():
                 rewards[agent] += reward
 
@@ -144,8 +145,8 @@ class ParallelCardEnv(ParallelEnv):
         """The observation of `player_0` with nothing hidden, for a central critic."""
         return self.aec_env.state()
 
-    def seat(self, agent: str) -> Seat:
-        return self.aec_env.seat(agent)
+    def seat(self, agent: str, players: Sequence[str] | None = None) -> Seat:
+        return self.aec_env.seat(agent, players)
 
     def record(self, players: Sequence[str] | None = None) -> GameRecord:
         return self.aec_env.record(players)

@@ -12,8 +12,8 @@ from typing import Any
 import click
 
 import cardtable
+from cardtable.core.extras import MissingExtraError
 from experiments.cli._errors import TRACEBACK, report, show_warning
-from experiments.extras import MissingExtraError
 from experiments.terminal import survive_any_encoding
 
 _MISTAKES = (

@@ -214,6 +214,19 @@ def test_a_bot_on_a_batch_misses_no_event(settings):
         assert told == sum(events, ())[: len(told)] != ()
 
 
+@pytest.mark.parametrize("skip_forced", [False, True])
+def test_a_seat_of_a_parallel_environment_misses_no_event(skip_forced):
+    env, told = kungfoodenv.parallel_env(max_turns=8, skip_forced=skip_forced), []
+    _, infos = env.reset(seed=0)
+    while env.agents:
+        seat = env.seat(agent := next(name for name in infos if infos[name]["asked"]))
+        told += seat.events() * (agent == "player_1")
+        infos = env.step({agent: seat.legal_actions[-1]})[-1]
+    told += env.seat("player_1").events()
+    whole = moments(env.record(), 1, addressed=True)
+    assert told == [sentence for moment in whole for sentence in moment.sentences]
+
+
 def test_from_memory_the_text_has_only_the_faces_that_the_observation_has():
     env = dealt(kabooenv.GAME, num_players=2, memory="none")
     first = env.seat("player_0")

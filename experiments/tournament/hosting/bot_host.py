@@ -92,7 +92,8 @@ class Host:
         if index not in self._actors:
             self._actors[index] = self._call(limit, self._bot.new_actor)
         game = StateArray(rules, np.frombuffer(bytearray(world), rules.game.engine.STATE))
-        seat = Seat(game, index, self._line and functools.partial(self._line.fetch, question))
+        events = functools.partial(self._line.fetch, question) if self._line else None
+        seat = Seat(game, index, events)
         mask = seat.world().action_masks()[0]
         with self._line.opened() if self._line else contextlib.nullcontext():
             answer = self._call(limit, self._actors[index], seat)
