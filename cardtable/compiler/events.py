@@ -9,10 +9,18 @@ from typing import Any
 from numba.core import event  # Numba's documented interface for this
 
 
-@functools.cache
-def announce_compiling() -> None:
+def announce_compiling(function: Any) -> None:
+    """Names, on a terminal, a kernel and the modules of the game or bot that it is compiled for."""
     if sys.stderr is not None and sys.stderr.isatty():
-        print("cardtable: compiling for this machine; later runs start at once", file=sys.stderr)
+        _explain_once()
+        modules = dict.fromkeys(module.__name__ for module in function.__compiled__)
+        subject = ", ".join(modules) or function.__module__
+        print(f"cardtable:   {function.__name__} ({subject})", file=sys.stderr)
+
+
+@functools.cache
+def _explain_once() -> None:
+    print("cardtable: compiling for this machine; later runs start at once", file=sys.stderr)
 
 
 def when_compiling(begin: Callable[[], None], end: Callable[[], None]) -> None:

@@ -7,7 +7,9 @@ links them is optimised.
 
 import contextlib
 import functools
+import gc
 import inspect
+from collections.abc import Iterator
 from typing import Any
 
 import numba
@@ -33,9 +35,11 @@ def register(function: Any, **options: Any) -> None:
         flags.no_compile = True
         typing, target = cpu_target.typing_context, cpu_target.target_context
         library = _UnoptimisedLibrary(target.codegen(), function.__name__)  # type: ignore[no-untyped-call]
-        result = compiler.compile_extra(
-            typing, target, rename_uniquely(copy_of(function)), arguments, None, flags, {}, library
-        )
+        copy, arguments = rename_uniquely(copy_of(function)), _Unprinted(arguments)
+        with _collecting_no_garbage():
+            result = compiler.compile_extra(
+                typing, target, copy, arguments, None, flags, {}, library
+            )
         target.insert_user_function(result.fndesc, result.fndesc, [library])
         return result
 
@@ -53,7 +57,35 @@ def register(function: Any, **options: Any) -> None:
     infer_global(function, types.Function(Call))
 
 
+class _Unprinted(tuple[Any, ...]):
+    """Before each pass Numba prints the types for its log, a record's with all its fields."""
+
+    def __repr__(self) -> str:
+        return "(...)"
+
+
+@contextlib.contextmanager
+def _collecting_no_garbage() -> Iterator[None]:
+    """A translation makes a great many objects, and keeps most."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
 class _UnoptimisedLibrary(codegen.JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """As Numba does, but it would set up the passes for each mere declaration too."""
+        own: Any = self.codegen
+        module.data_layout = own._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = own._function_pass_manager()
+                passes.run(function, builder)
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -84,7 +116,7 @@ class _Cache(NullCache):
                 result = compiler.CompileResult._rebuild(target_context, *parts)
                 if result.signature.args == sig:
                     return result
-        announce_compiling()
+        announce_compiling(self._function)
         rename_uniquely(self._copy)
         return None
 

@@ -89,7 +89,7 @@ class _Kernel:
                 if self._folder:
                     self._restore(dispatcher, self._folder)
                 if not self._files:
-                    announce_compiling()
+                    announce_compiling(self._function)
                 self._dispatcher = dispatcher
             return self._dispatcher
 
