@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from numba import types
 from numba.extending import typeof_impl
 
-from cardtable.compiler import backports, fingerprint
+from cardtable.compiler import backports, fingerprint, vector_code
 from cardtable.compiler.settings import INTERPRETED, USES_INTERNALS
 
 if USES_INTERNALS:
@@ -23,6 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 backports.install()
+vector_code.install()
 
 
 def compiled(function: Function) -> Function:

@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 
 from cardtable.compiler import Array, Record, compiled, inlined, kernel, prefetch, scratch
+from cardtable.compiler.vectors import LANES, count_bits
+from cardtable.core.bits import nonzero_bits, nth_bit
 from cardtable.core.layout import put_all
 from cardtable.core.players import includes
 from cardtable.core.rng import RNG, Seed, fold_in, randint, reseed, skip
-from cardtable.core.state import MAX_ACTIONS, Setup, State, is_over, note_move, win_reward
+from cardtable.core.state import MAX_ACTIONS, PASS, Setup, State, is_over, note_move, win_reward
 
 
 @inlined
@@ -69,19 +71,39 @@ def list_actions(mask: Array, actions: Array) -> int:
 
 
 @inlined
+def count_actions(mask: Array) -> int:
+    count = 0
+    for first in range(0, len(mask), LANES):
+        count += count_bits(nonzero_bits(mask, first))
+    return count
+
+
+@inlined
+def nth_action(mask: Array, skip: int) -> int:
+    """The action of a mask after `skip` others, or `pass` if it has too few."""
+    start = found = before = 0
+    for first in range(0, len(mask), LANES):
+        bits = nonzero_bits(mask, first)
+        is_here = 0 <= skip < count_bits(bits)
+        start, found, before = (
+            start + first * is_here,
+            found + bits * is_here,
+            before + skip * is_here,
+        )
+        skip -= count_bits(bits)
+    return start + nth_bit(found, before) if found else PASS
+
+
+@inlined
 def random_legal(rng: Record, mask: Array) -> int:
     """One of the actions of a mask, or `pass` if it has none. Always takes one draw."""
-    actions = scratch(MAX_ACTIONS, np.uint8)
-    count = list_actions(mask, actions)
-    chosen = actions[randint(rng, count)]
-    return int(chosen) if count else 0
+    return nth_action(mask, randint(rng, count_actions(mask)))
 
 
 @inlined
 def only_action(mask: Array) -> int:
     """The action of a mask that has just one, or else -1."""
-    actions = scratch(MAX_ACTIONS, np.uint8)
-    return actions[0] + 0 if list_actions(mask, actions) == 1 else -1
+    return nth_action(mask, 0) if count_actions(mask) == 1 else -1
 
 
 @inlined
@@ -110,7 +132,7 @@ def first_illegal(first: int, stop: int, masks: Array, actions: Array) -> int:
         action = actions[row]
         if not 0 <= action < masks.shape[1]:
             return row
-        if not masks[row, action] and list_actions(masks[row], scratch(MAX_ACTIONS, np.uint8)):
+        if not masks[row, action] and count_actions(masks[row]):
             return row
     return len(masks)
 
@@ -311,7 +333,7 @@ class Kernels:
             seeds: Array,
             legal: Array,
             action_mask: Array,
-            observation: Array,
+            observation: Array | None,
             player: Array,
             rewards: Array,
             done: Array,
@@ -319,6 +341,7 @@ class Kernels:
             scores: Array,
             ended_by: Array,
         ) -> None:
+            """With no `observation`, it is compiled without the code for one."""
             setup = setups[0]
             for row in range(first, stop):
                 state = states[row]
@@ -343,7 +366,8 @@ class Kernels:
                 player[row] = state.asked
                 legal_actions(engine, state, setup, legal[row])
                 put_all(action_mask[row], 0, legal[row])
-                fill(observation[row], 0)
-                engine.observe(state, setup, int(state.asked), False, observation[row])
+                if observation is not None:
+                    fill(observation[row], 0)
+                    engine.observe(state, setup, int(state.asked), False, observation[row])
 
         return step

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardtable.compiler import Array, Record, compiled, copy_range, inlined, record
+from cardtable.compiler import Array, Record, compiled, copy_range, inlined, record, scratch
+from cardtable.compiler.vectors import LANES, Vector, cast, put_vector, vector
 from cardtable.core.renamed import renamed
 
 DIGITS = 4  # entries of a number that can pass 127
 BASE = 128
+_ROWS_OF_EIGHT = 8 * LANES
 
 
 class SectionSpec(NamedTuple):
@@ -103,6 +105,17 @@ def put_floats(out: Array, at: int, values: tuple[float, ...]) -> int:
         value = values[column]
         out[np.uintp(at + column)] = -1.0 if value < -1 else 1.0 if value > 1 else value
     return at + len(values)
+
+
+@inlined
+def put_fractions(
+    out: Array, at: int, stride: int, count: int, rows: Vector, divisors: Array
+) -> None:
+    """Writes at most `count` of LANES rows of eight bytes, as floats over their `divisors`."""
+    held, below = scratch(_ROWS_OF_EIGHT, np.int8), vector(divisors, 0, 8)
+    put_vector(held, 0, _ROWS_OF_EIGHT, rows)
+    for row in range(min(count, LANES)):
+        put_vector(out, at + row * stride, 8, cast(vector(held, 8 * row, 8), np.float32) / below)
 
 
 @inlined

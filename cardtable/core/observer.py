@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cardtable.compiler import Array, kernel
+from cardtable.compiler import Array, kernel, prefetch
 from cardtable.core.game import Rules
 from cardtable.core.kernels import fill
 from cardtable.core.layout import Layout, SectionSpec
@@ -154,6 +154,7 @@ def _encoder(module: Any, reads_notes: bool) -> Any:
         states: Array, setups: Array, seats: Array, reveal: bool, out: Array, arguments: Any
     ) -> None:
         for row in range(len(states)):
+            prefetch(states, row + 1)
             fill(out[row], 0)
             module.observe(states[row], setups[0], seats[row], reveal, out[row], *arguments)
 
@@ -167,6 +168,7 @@ def _encoder(module: Any, reads_notes: bool) -> Any:
         notes: Array,
     ) -> None:
         for row in range(len(states)):
+            prefetch(states, row + 1)
             fill(out[row], 0)
             state, seat = states[row], seats[row]
             module.observe(state, setups[0], seat, reveal, out[row], notes[row], *arguments)

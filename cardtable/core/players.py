@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from cardtable.compiler import Array, Record, compiled, inlined
+from cardtable.compiler.vectors import count_bits
+from cardtable.core.bits import nth_bit
 from cardtable.core.rng import randint
 
 MIN_PLAYERS = 2
@@ -34,21 +36,13 @@ def includes(seats: int, seat: int) -> bool:
 
 @inlined
 def count_seats(seats: int) -> int:
-    count = 0
-    for seat in range(MAX_PLAYERS):
-        count += seats >> seat & 1
-    return count
+    return count_bits(seats & EVERYONE)
 
 
 @inlined
 def random_seat(source: Record, seats: int) -> int:
     """One of a set of seats that is not empty."""
-    skip = randint(source, count_seats(seats))
-    chosen = 0
-    for seat in range(MAX_PLAYERS):
-        skip -= seats >> seat & 1
-        chosen += skip >= 0
-    return chosen
+    return nth_bit(seats, randint(source, count_seats(seats)))
 
 
 @compiled

@@ -111,6 +111,10 @@ class StateArray:
     def _deal(self, rows: Array, seeds: Array, deck: Iterable[str] | None) -> None:
         order = _SHUFFLED if deck is None else check_deck(self.rules, deck)
         self._change(self.rules.game.kernels.start, rows, seeds, order)
+        self.note_deals(rows)
+
+    def note_deals(self, rows: Array) -> None:
+        """Call this on games that a kernel has dealt again."""
         self.renew_ids(rows)
         if self.notes is not None:
             self.notes.view(np.uint8).reshape(len(self), -1)[rows] = 0

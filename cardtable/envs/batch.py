@@ -134,14 +134,16 @@ class Batch:
             checked = check_actions(
                 self.rules, actions, self._legal, self.illegal_action, self._threads
             )
-            if self._observer.is_default and not self.skip_forced and not states.is_followed:
-                self._step_at_once(checked)
-            else:
+            if self.skip_forced or states.histories is not None:
                 self._step_in_stages(checked)
+            elif self._observer.is_default and states.notes is None:
+                self._step_at_once(checked, self._out[0])
+            else:
+                self._step_then_observe(checked)
         finally:
             states.lock.release()
 
-    def _step_at_once(self, actions: Array) -> None:
+    def _step_at_once(self, actions: Array, observation: Array | None) -> None:
         """One kernel, which is done with a game while it is in the processor's cache."""
         self._threads.run(
             self.rules.game.kernels.step,
@@ -154,8 +156,20 @@ class Batch:
             self._seeds,
             self._legal,
             self._action_mask,
-            *self._out,
+            observation,
+            *self._out[1:],
         )
+
+    def _step_then_observe(self, actions: Array) -> None:
+        states = self.states
+        if states.notes is not None:
+            answers = actions if self._deals_again else np.where(states.over, -1, actions)
+            states.read(self.rules.game.kernels.remember, answers, states.notes)
+        self._step_at_once(actions, None)
+        states.changes += 1
+        if self._deals_again:
+            states.note_deals(self._out[3].nonzero()[0])
+        self._observe()
 
     def _step_in_stages(self, actions: Array) -> None:
         states, rewards = self.states, self._out[2]
@@ -188,9 +202,13 @@ class Batch:
             winners[rows], scores[rows] = chosen.winners, chosen.scores
 
     def _show(self) -> None:
+        self._out[1][:] = self.states.asked
+        self.states.read(self.rules.game.kernels.action_mask, self._legal)
+        self._observe()
+
+    def _observe(self) -> None:
+        """Fills in the observations and the masks, from the players and their legal actions."""
         states, (observation, player) = self.states, self._out[:2]
-        player[:] = states.asked
-        states.read(self.rules.game.kernels.action_mask, self._legal)
         self._offered = self._legal.copy() if self._observer.prunes else self._legal
         self._observer.prune(states, self._offered)
         self._action_mask[:] = self._offered

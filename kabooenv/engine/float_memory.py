@@ -1,10 +1,12 @@
 """`observation="float"` from memory (K20): the table, and where each card came from."""
 
 from cardtable.compiler import Array, Record, compiled
+from cardtable.compiler.vectors import LANES
 from cardtable.core.layout import SectionSpec
 from kabooenv.engine import float_table
 from kabooenv.engine.memory import Notes, came_from, faces_shown
-from kabooenv.engine.state import NONE, Action, Setup, State, naming
+from kabooenv.engine.slots import cards_at, places_of_rows
+from kabooenv.engine.state import Setup, State
 
 
 def sections(setup: Record) -> list[SectionSpec]:
@@ -19,8 +21,8 @@ def observe(
 ) -> None:
     faces = faces_shown(state, notes, seat, all_known)
     at = float_table.observe_table(state, setup, seat, faces, reveal, out)
-    for place in range(setup.places):
-        card, row = state.slots[place], naming(setup, seat, place) - Action.SLOT
-        origin = 0 if card == NONE else came_from(state, notes, seat, card)
-        if origin:
-            out[at + row * (setup.places + 1) + origin - 1] = 1
+    for first in range(0, setup.places, LANES):
+        origins = came_from(state, notes, seat, cards_at(state, places_of_rows(setup, seat, first)))
+        for row in range(min(setup.places - first, LANES)):
+            if origins[row]:
+                out[at + (first + row) * (setup.places + 1) + origins[row] - 1] = 1

@@ -3,10 +3,30 @@
 import numpy as np
 
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
-from cardtable.core.layout import SectionSpec, put_floats, put_row
-from cardtable.core.players import all_seats, left_of
+from cardtable.compiler.vectors import (
+    LANES,
+    bits_of,
+    count_bits,
+    interleave,
+    look_up,
+    max_of,
+    sum_of,
+    vector,
+    where,
+)
+from cardtable.core.bits import tally
+from cardtable.core.layout import SectionSpec, put_floats, put_fractions
+from cardtable.core.players import MAX_PLAYERS, all_seats, left_of
 from kabooenv.engine import float_table
 from kabooenv.engine.cards import JOKER_KIND, KIND, KIND_VALUE, KINDS, MAX_CARDS, NUM_KINDS
+from kabooenv.engine.slots import (
+    cards_at,
+    hand_of,
+    kinds_of,
+    known_cards,
+    places_of_rows,
+    values_of,
+)
 from kabooenv.engine.state import (
     NO_CEILING,
     NONE,
@@ -14,9 +34,7 @@ from kabooenv.engine.state import (
     State,
     knows,
     rank_of,
-    slots_of,
     top_discard,
-    value_of,
 )
 
 _EVIDENCE = (
@@ -31,7 +49,8 @@ _EVIDENCE = (
 _HAND = ("known_total", "likely_total", "likely_lead", "highest", "hidden", "unlearnt")
 _EVIDENCE_WIDTH = len(_EVIDENCE)
 _COPIES = np.bincount(KIND)
-_COUNTS = np.bitwise_count(np.arange(256)).astype(np.float64)  # of a set of seats
+_BITS, _COUNTS = 1 << np.arange(MAX_PLAYERS), np.bitwise_count(np.arange(16))
+_DIVISORS = np.array([(1, rivals, 1, 12, 1, 1, 1, 1) for rivals in range(MAX_PLAYERS)], np.float32)
 
 
 def sections(setup: Record) -> list[SectionSpec]:
@@ -47,10 +66,7 @@ def sections(setup: Record) -> list[SectionSpec]:
 
 @compiled
 def observe(state: State, setup: Setup, seat: int, reveal: bool, out: Array) -> None:
-    faces = 0
-    for card in range(MAX_CARDS):
-        faces |= int(knows(state, seat, card)) << card
-    at = float_table.observe_table(state, setup, seat, faces, reveal, out)
+    at = float_table.observe_table(state, setup, seat, known_cards(state, seat), reveal, out)
     at = observe_evidence(state, setup, seat, out, at)
     unseen = scratch(NUM_KINDS, np.int64)
     mean = count_unseen(state, setup, seat, unseen)
@@ -61,18 +77,26 @@ def observe(state: State, setup: Setup, seat: int, reveal: bool, out: Array) -> 
 
 @inlined
 def observe_evidence(state: State, setup: Setup, seat: int, out: Array, at: int) -> int:
+    """The last row spills a zero over what follows it."""
     top = 1 << rank_of(state, top_discard(state)) - 1 if state.discard_size > 0 else 0
-    rivals, each = all_seats(setup) & ~(1 << seat), 1 / (setup.players - 1)
-    for places in range(setup.players):
-        holder = left_of(setup, seat, places)
-        for slot in slots_of(state, setup, holder):
-            if slot != NONE:
-                card = np.uintp(slot)
-                seen = state.seen[card] >> holder & 1, _COUNTS[state.seen[card] & rivals] * each
-                lowness = state.kept[card], (NO_CEILING - state.ceiling[card]) * (1 / 12)
-                flags = state.called_with[card] > 0, state.passed[card] & top != 0
-                put_row(out, at, (*seen, *lowness, *flags, state.in_stock[card]))
-            at += _EVIDENCE_WIDTH
+    counts, divisors = vector(_COUNTS, 0, 16), _DIVISORS[setup.players - 1]
+    for first in range(0, setup.places, LANES):
+        places, rows = places_of_rows(setup, seat, first), min(setup.places - first, LANES)
+        cards = cards_at(state, places)
+        seen, holders = look_up(state.seen, cards), look_up(setup.owner, places)
+        rivals = seen & all_seats(setup) & ~(1 << seat)
+        columns = (
+            seen & look_up(vector(_BITS, 0, MAX_PLAYERS), holders) != 0,
+            look_up(counts, rivals & 15) + look_up(counts, rivals >> 4),
+            look_up(state.kept, cards),
+            where(cards != NONE, NO_CEILING - look_up(state.ceiling, cards), 0),
+            look_up(state.called_with, cards) > 0,
+            look_up(vector(state.passed, 0, MAX_CARDS) & top != 0, cards),
+            look_up(state.in_stock, cards),
+            cards * 0,
+        )
+        put_fractions(out, at, _EVIDENCE_WIDTH, rows, interleave(columns), divisors)
+        at += rows * _EVIDENCE_WIDTH
     return at
 
 
@@ -82,15 +106,16 @@ def count_unseen(state: State, setup: Setup, seat: int, unseen: Array) -> float:
     for kind in range(NUM_KINDS):
         unseen[kind] = _COPIES[kind] - state.discarded[kind]
     unseen[JOKER_KIND] -= MAX_CARDS - setup.cards
-    for card in state.slots[: setup.places]:
-        if card != NONE:
-            unseen[np.uintp(KIND[state.face[card]])] -= knows(state, seat, card)
+    for first in range(0, setup.places, LANES):
+        cards = cards_at(state, places_of_rows(setup, 0, first))
+        known = look_up(known_cards(state, seat), cards) != 0
+        tally(unseen, 0, kinds_of(state, cards, known), known, -1)
     if state.held != NONE and knows(state, seat, state.held):
         unseen[KIND[state.face[state.held]]] -= 1
-    cards = total = 0
+    count = total = 0
     for kind in range(NUM_KINDS):
-        cards, total = cards + unseen[kind], total + unseen[kind] * KIND_VALUE[kind]
-    return total / max(cards, 1)
+        count, total = count + unseen[kind], total + unseen[kind] * KIND_VALUE[kind]
+    return total / max(count, 1)
 
 
 @inlined
@@ -99,13 +124,12 @@ def observe_hands(state: State, setup: Setup, seat: int, mean: float, out: Array
     own = 0.0
     for places in range(setup.players):
         holder = left_of(setup, seat, places)
-        known, highest, hidden, unlearnt = state.fines[holder] + 0, 0, 0, 0
-        for card in slots_of(state, setup, holder):
-            if card != NONE:
-                value = value_of(state, card) * knows(state, seat, card)
-                known, highest = known + value, max(highest, value)
-                hidden += not knows(state, seat, card)
-                unlearnt += not knows(state, holder, card)
+        cards = hand_of(state, setup, holder)
+        seen, filled = look_up(state.seen, cards), cards != NONE
+        values = values_of(kinds_of(state, cards, seen & 1 << seat != 0))
+        known, highest = state.fines[holder] + sum_of(values), max_of(values)
+        hidden = count_bits(bits_of(filled & (seen & 1 << seat == 0)))
+        unlearnt = count_bits(bits_of(filled & (seen & 1 << holder == 0)))
         likely = known + hidden * mean
         own = own if places else likely
         totals = known / 20, likely / 30, (own - likely) / 15

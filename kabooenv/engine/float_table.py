@@ -3,26 +3,25 @@
 Each function writes its sections from `at` on, and returns where the next belongs.
 """
 
-from typing import Any
-
 import numpy as np
 
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
-from cardtable.core.layout import Layout, SectionSpec, put_floats, put_row
-from cardtable.core.players import includes, left_of
-from kabooenv.engine.cards import JOKER, RANK, RANKS, VALUE
+from cardtable.compiler.vectors import LANES, Vector, interleave, look_up, vector
+from cardtable.core.bits import lanes, tally
+from cardtable.core.layout import Layout, SectionSpec, put_floats, put_fractions, put_row
+from cardtable.core.players import left_of
+from kabooenv.engine.cards import JOKER, RANKS
 from kabooenv.engine.observation import SeatColumn, roles
+from kabooenv.engine.slots import cards_at, kinds_of, places_of_rows, ranks_of, values_of
 from kabooenv.engine.state import (
     NONE,
-    Action,
     Question,
     Setup,
     State,
     knows,
-    naming,
     rank_of,
-    slots_of,
     top_discard,
+    value_of,
 )
 
 # A card that is hidden has zeros from `value` on.
@@ -31,8 +30,9 @@ _SLOT = ("filled", "shown", "named_first", "named_second", *_FACE)
 _HELD = ("filled", "shown", "taken", *_FACE)
 _TOP = ("filled", "shown", *_FACE)
 _FACE_WIDTH, _QUESTIONS = len(_FACE), len(Question)
-_SLOT_WIDTH, _TWINS = len(_SLOT), 2 * (JOKER + 1)
-_RANKS, _VALUES = np.array([0, *RANK]), np.array([0, *VALUE / 10], np.float32)  # by `look`
+_SLOT_WIDTH, _BEFORE_RANKS = len(_SLOT), _SLOT.index("rank_A") - 1
+_DIVISORS = np.array([10 if name == "value" else 1 for name in _SLOT], np.float32)
+_OTHERS = JOKER + 1
 
 
 def sections(setup: Record) -> list[SectionSpec]:
@@ -55,54 +55,67 @@ def sections(setup: Record) -> list[SectionSpec]:
 
 @compiled
 def observe_table(
-    state: State, setup: Setup, seat: int, faces: int, reveal: bool, out: Array
+    state: State, setup: Setup, seat: int, faces: Vector, reveal: bool, out: Array
 ) -> int:
-    """`faces` is a bit mask of the cards that are shown in the slots."""
-    twins = scratch(_TWINS, np.int64)  # the cards shown of each rank: the observer's, and others'
-    for place in range(setup.places):
-        card = state.slots[np.uintp(place)]
-        if card != NONE:
-            rank = _RANKS[look(state, card, includes(faces, card))]
-            twins[np.uintp(2 * rank + (setup.owner[np.uintp(place)] != seat))] += rank > 0
-    top, at = rank_of(state, top_discard(state)) if state.discard_size > 0 else NONE, 0
-    for places in range(setup.players):
-        for card in slots_of(state, setup, left_of(setup, seat, places)):
-            if card != NONE:
-                is_shown = includes(faces, card)
-                put_row(out, at, (1, is_shown))
-                own_copy = is_shown & (places == 0), is_shown & (places != 0)
-                put_face(look(state, card, is_shown | reveal), top, twins, own_copy, out, at + 4)
-            at += _SLOT_WIDTH
-    for column, place in ((2, state.first_place), (3, state.second_place)):
-        if place != NONE:
-            out[(naming(setup, seat, place) - Action.SLOT) * _SLOT_WIDTH + column] = 1
+    """`faces` says of each card whether it is shown in the slots."""
+    twins = scratch(LANES, np.int8)  # the cards shown of each rank: the observer's, then others'
+    for first in range(0, setup.places, LANES):
+        cards = cards_at(state, places_of_rows(setup, seat, first))
+        shown, is_others = look_up(faces, cards) != 0, lanes() + first >= setup.slots
+        tally(twins, 0, ranks_of(kinds_of(state, cards, shown)) + is_others * _OTHERS, shown, 1)
+    top = rank_of(state, top_discard(state)) if state.discard_size > 0 else NONE
+    observe_slots(state, setup, seat, faces, reveal, top, twins, out)
+    at = setup.places * _SLOT_WIDTH
     if state.held != NONE:
         is_shown = knows(state, seat, state.held)
         put_row(out, at, (1, is_shown, state.held_was_taken))
-        put_face(look(state, state.held, is_shown | reveal), top, twins, (0, 0), out, at + 3)
+        if is_shown | reveal:
+            put_face(state, state.held, top, twins, out, at + 3)
     at += 3 + _FACE_WIDTH
     if state.discard_size > 0:
         put_row(out, at, (1, 1))
-        put_face(look(state, top_discard(state), True), top, twins, (0, 0), out, at + 2)
+        put_face(state, top_discard(state), top, twins, out, at + 2)
     return observe_progress(state, setup, seat, out, at + 2 + _FACE_WIDTH)
 
 
 @inlined
-def look(state: State, card: int, is_visible: bool) -> Any:
-    """1 + its face, or 0. Across a batch, a branch on what is visible would be mispredicted."""
-    return np.uintp((1 + state.face[np.uintp(card)]) & -int(is_visible))
+def observe_slots(
+    state: State,
+    setup: Setup,
+    seat: int,
+    faces: Vector,
+    reveal: bool,
+    top: int,
+    twins: Array,
+    out: Array,
+) -> None:
+    for first in range(0, setup.places, LANES):
+        places, rows = places_of_rows(setup, seat, first), min(setup.places - first, LANES)
+        cards, is_own = cards_at(state, places), lanes() + first < setup.slots
+        shown, counts = look_up(faces, cards) != 0, vector(twins, 0, LANES)
+        kinds = kinds_of(state, cards, shown | reveal)
+        ranks = ranks_of(kinds)
+        for row in range(rows):  # with no rank, the columns below write over this
+            out[np.uintp((first + row) * _SLOT_WIDTH + _BEFORE_RANKS + ranks[row])] = 1
+        columns = (
+            cards != NONE,
+            shown,
+            places == state.first_place,
+            places == state.second_place,
+            values_of(kinds),
+            ranks == top,
+            look_up(counts, ranks) > (shown & is_own),  # a card is not its own twin
+            look_up(counts, ranks + _OTHERS) > (shown & ~is_own),
+        )
+        put_fractions(out, first * _SLOT_WIDTH, _SLOT_WIDTH, rows, interleave(columns), _DIVISORS)
 
 
 @inlined
-def put_face(
-    looks: Any, top: int, twins: Array, own_copy: tuple[int, int], out: Array, at: int
-) -> None:
-    """`own_copy` is what the card itself adds to each count of `twins`."""
-    rank = _RANKS[looks]
-    out[np.uintp(at + 3 + rank)] = 1  # with no rank, the row below writes over this
-    own, others = twins[np.uintp(2 * rank)], twins[np.uintp(2 * rank + 1)]
-    put_row(out, at + 1, (rank == top, own > own_copy[0], others > own_copy[1]))
-    out[np.uintp(at)] = _VALUES[looks]
+def put_face(state: State, card: int, top: int, twins: Array, out: Array, at: int) -> None:
+    """Of a card that lies in no slot."""
+    rank, value = rank_of(state, card), value_of(state, card)
+    put_row(out, at, (value / 10, rank == top, twins[rank] > 0, twins[rank + _OTHERS] > 0))
+    out[at + 3 + rank] = 1
 
 
 @inlined

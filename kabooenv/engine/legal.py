@@ -1,9 +1,12 @@
 """Which answers each question admits."""
 
 from cardtable.compiler import Array, compiled, inlined
-from cardtable.core.players import NOBODY, left_of
+from cardtable.compiler.vectors import LANES, put_vector
+from cardtable.core.bits import lanes
+from cardtable.core.players import NOBODY
 from kabooenv.engine.scoring import may_call
-from kabooenv.engine.state import NONE, Action, PutBack, Question, Setup, State, naming, slots_of
+from kabooenv.engine.slots import cards_at, places_of_rows
+from kabooenv.engine.state import NONE, Action, PutBack, Question, Setup, State, naming
 from kabooenv.engine.table import can_draw
 
 
@@ -26,15 +29,15 @@ def others_cards(state: State, setup: Setup, seat: int) -> int:
 @inlined
 def mark_slots(state: State, setup: Setup, nearest: int, stop: int, mask: Array) -> None:
     """K3: marks the slots with a card, of the seats in a range of places to the left."""
-    for places in range(nearest, stop):
-        holder = left_of(setup, state.asked, places)
-        if may_name(state, setup, state.asked, holder):
-            slots, marks = (
-                slots_of(state, setup, holder),
-                mask[Action.SLOT + places * setup.slots :],
-            )
-            for slot in range(len(slots)):
-                marks[slot] = slots[slot] != NONE
+    low, high = nearest * setup.slots, stop * setup.slots
+    protected = NOBODY if may_name(state, setup, state.asked, state.caller) else state.caller
+    for first in range(0, setup.places, LANES):
+        rows, places = lanes() + first, places_of_rows(setup, state.asked, first)
+        is_protected = (places >= protected * setup.slots) & (
+            places < (protected + 1) * setup.slots
+        )
+        marks = (rows >= low) & (rows < high) & (cards_at(state, places) != NONE) & ~is_protected
+        put_vector(mask, Action.SLOT + first, setup.places - first, marks)
 
 
 @compiled

@@ -8,21 +8,29 @@ from typing import Annotated
 import numpy as np
 
 from cardtable.compiler import Array, Record, compiled, copy_range, inlined, scratch
+from cardtable.compiler.vectors import LANES, Vector, interleave, look_up, put_vector, vector, where
 from cardtable.core.fields import dtype_of
 from cardtable.core.kernels import fill
-from cardtable.core.layout import Layout, SectionSpec, put_row
-from cardtable.core.players import EVERYONE, MAX_PLAYERS, includes
+from cardtable.core.layout import Layout, SectionSpec
+from cardtable.core.players import EVERYONE, MAX_PLAYERS
 from cardtable.core.state import MAX_OBSERVATION, is_over
 from kabooenv.engine import observation
 from kabooenv.engine.cards import JOKER, MAX_CARDS
-from kabooenv.engine.observation import SLOT_WIDTH, SlotColumn
+from kabooenv.engine.observation import SlotColumn, naming_order
+from kabooenv.engine.slots import (
+    cards_at,
+    kinds_of,
+    known_cards,
+    places_of_rows,
+    ranks_of,
+    values_of,
+)
 from kabooenv.engine.state import (
     NONE,
     Action,
     Question,
     Setup,
     State,
-    knows,
     named_place,
     naming,
     top_discard,
@@ -55,8 +63,7 @@ def remember(state: State, setup: Setup, action: int, notes: Notes) -> None:
             origins[state.slots[place]] = 1 + naming(setup, seat, place) - Action.SLOT
     if state.held != NONE:
         origins[state.held] = 1 + setup.places
-    for card in range(MAX_CARDS):
-        notes.glimpsed[card] &= EVERYONE ^ 1 << seat
+    put_vector(notes.glimpsed, 0, MAX_CARDS, vector(notes.glimpsed, 0, MAX_CARDS) & ~(1 << seat))
     note_glimpses(state, setup, action, notes.glimpsed)
 
 
@@ -84,22 +91,18 @@ def has_answered(state: State, notes: Notes, seat: int) -> bool:
 
 
 @inlined
-def faces_shown(state: State, notes: Notes, seat: int, all_known: bool) -> int:
-    """The cards whose faces `slots` shows, as a bit mask."""
+def faces_shown(state: State, notes: Notes, seat: int, all_known: bool) -> Vector:
+    """By card, whether `slots` shows its face."""
     is_all_new = all_known or is_over(state) or not has_answered(state, notes, seat)
-    faces = 0
-    for card in range(MAX_CARDS):
-        is_new = is_all_new | includes(notes.glimpsed[card], seat)
-        faces |= int(knows(state, seat, card) & is_new) << card
-    return faces
+    is_new = vector(notes.glimpsed, 0, MAX_CARDS) & 1 << seat != 0
+    return known_cards(state, seat) & (is_new | is_all_new)
 
 
 @inlined
-def came_from(state: State, notes: Notes, seat: int, card: int) -> int:
-    is_same_card = (
-        has_answered(state, notes, seat) and state.shuffle_of[card] <= notes.shuffles[seat]
-    )
-    return notes.origins[seat, card] * is_same_card
+def came_from(state: State, notes: Notes, seat: int, cards: Vector) -> Vector:
+    is_same_card = vector(state.shuffle_of, 0, MAX_CARDS) <= notes.shuffles[seat]
+    origins = vector(notes.origins[seat], 0, MAX_CARDS)
+    return look_up(where(is_same_card & has_answered(state, notes, seat), origins, 0), cards)
 
 
 def sections(setup: Record) -> list[SectionSpec]:
@@ -116,17 +119,20 @@ def sections(setup: Record) -> list[SectionSpec]:
 def observe(
     state: State, setup: Setup, seat: int, reveal: bool, out: Array, notes: Notes, all_known: bool
 ) -> None:
-    """Picks from the usual observation what lies on the table."""
-    usual, faces = scratch(MAX_OBSERVATION, np.int8), faces_shown(state, notes, seat, all_known)
-    observation.observe(state, setup, seat, reveal, usual)
-    for place in range(setup.places):
-        card, row = state.slots[place], naming(setup, seat, place) - Action.SLOT
-        slot = usual[setup.at.slots + row * SLOT_WIDTH :]
-        is_shown = card != NONE and (reveal or includes(faces, card))
-        face = slot[SlotColumn.RANK] * is_shown, slot[SlotColumn.VALUE] * is_shown
-        put_row(out, row * _WIDTH, (card != NONE, *face, slot[SlotColumn.NAMED]))
-        if card != NONE:
-            out[setup.places * _WIDTH + row] = came_from(state, notes, seat, card)
+    """What follows the slots is picked from the usual observation."""
+    faces = faces_shown(state, notes, seat, all_known)
+    for first in range(0, setup.places, LANES):
+        places, rows = places_of_rows(setup, seat, first), setup.places - first
+        cards = cards_at(state, places)
+        kinds = kinds_of(state, cards, (look_up(faces, cards) != 0) | reveal)
+        columns = cards != NONE, ranks_of(kinds), values_of(kinds), naming_order(state, places)
+        put_vector(out, first * _WIDTH, rows * _WIDTH, interleave(columns))
+        put_vector(out, setup.places * _WIDTH + first, rows, came_from(state, notes, seat, cards))
+    usual = scratch(MAX_OBSERVATION, np.int8)
+    observation.observe_piles(state, setup, usual)
+    observation.observe_held(state, setup, seat, reveal, usual)
+    observation.observe_seats(state, setup, seat, usual)
+    observation.observe_progress(state, setup, usual)
     at, before_piles = setup.places * (_WIDTH + 1), setup.at.discards + 0 - setup.at.seats
     copy_range(out, at, usual, setup.at.seats, before_piles)
     copy_range(out, at + before_piles, usual, setup.at.pile_size, len(out) - at - before_piles)

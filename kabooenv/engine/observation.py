@@ -1,16 +1,17 @@
 """The observation: a row for each slot, a row for each seat, and a few entries for the table."""
 
-import itertools
 from enum import IntEnum
 
 import numpy as np
 
-from cardtable.compiler import Array, Record, compiled, inlined, record, scratch
+from cardtable.compiler import Array, compiled, inlined
+from cardtable.compiler.vectors import LANES, Vector, interleave, look_up, put_vector, vector
+from cardtable.core.bits import tally
 from cardtable.core.layout import BASE, DIGITS, SectionSpec, put_all, put_number, put_row
-from cardtable.core.players import all_seats, left_of
+from cardtable.core.players import MAX_PLAYERS, all_seats, left_of
 from kabooenv.engine.cards import JOKER, KIND, MAX_CARDS, NUM_KINDS, RANK, VALUE
+from kabooenv.engine.slots import cards_at, kinds_of, places_of_rows, ranks_of, values_of
 from kabooenv.engine.state import (
-    NO_CEILING,
     NONE,
     Action,
     Question,
@@ -58,28 +59,11 @@ class SeatColumn(IntEnum):
 
 SLOT_WIDTH, SEAT_WIDTH = len(SlotColumn), len(SeatColumn)
 
+_DIGIT_BITS = BASE.bit_length() - 1
 _LOOKS = np.array([(0, 0), *zip(RANK, VALUE, strict=True)], np.int8)  # by 1 + face
-_FLAGS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
-_NOTES = np.array(
-    [(0,) * SLOT_WIDTH]
-    + [
-        (1, 0, 0, kept, ceiling, in_stock, called_with, 0)
-        for ceiling in range(-1, NO_CEILING + 1)
-        for called_with, in_stock, kept in itertools.product((0, 1), repeat=3)
-    ],
-    np.int8,
-)
-
-# The cards as one seat sees them, mostly as rows of those three tables. The processor works these
-# out for all cards at once, which leaves only copying to do for each slot. The last row is NONE's.
-_ROWS = 64
-SKETCH = record(
-    looks=(np.uint8, _ROWS),
-    seen_by=(np.uint8, _ROWS),
-    notes=(np.uint8, _ROWS),
-    passed=(np.int8, (_ROWS, 2)),
-    private=(np.uint8, _ROWS),  # whether the seat knows it, and `state.stock` still counts it
-)
+# By the number of players, for each entry of `seen_by`: its row, and its column as a bit.
+_ROWS, _COLUMNS = np.divmod(range(MAX_PLAYERS * LANES), np.arange(1, MAX_PLAYERS + 1)[:, None])
+_ROWS, _COLUMNS = _ROWS.astype(np.uint8), (1 << _COLUMNS).astype(np.uint8)
 
 
 def sections(players: int, slots: int) -> list[SectionSpec]:
@@ -134,43 +118,46 @@ def observe_piles(state: State, setup: Setup, out: Array) -> None:
 
 
 @inlined
-def sketch_cards(state: State, setup: Setup, seat: int, reveal: bool, sketch: Record) -> None:
-    """The casts keep the arithmetic narrow, so that many cards fit in one instruction."""
-    everyone, viewer, revealed = all_seats(setup), np.uint8(1 << seat), np.uint8(0xFF * reveal)
-    # Times this, a set of seats is written twice in a row, with the viewer in the second byte.
-    turn = np.uint16((1 + (1 << setup.players)) << 8 - seat)
-    for card in range(MAX_CARDS):
-        known, looks = state.seen[card] & viewer != 0, 1 + state.face[card]
-        sketch.looks[card] = looks if known else looks & revealed
-        sketch.private[card] = state.in_stock[card] if known else 0
-        sketch.seen_by[card] = np.uint16((state.seen[card] & everyone) * turn) >> 8 & everyone
-        flags = state.kept[card] + 2 * state.in_stock[card] + 4 * (state.called_with[card] > 0)
-        sketch.notes[card] = 1 + 8 * (1 + state.ceiling[card]) + flags
-        sketch.passed[card, 0] = state.passed[card] % BASE
-        sketch.passed[card, 1] = state.passed[card] // BASE
+def observe_slots(state: State, setup: Setup, seat: int, reveal: bool, out: Array) -> None:
+    for first in range(0, setup.places, LANES):
+        places, rows = places_of_rows(setup, seat, first), setup.places - first
+        cards = cards_at(state, places)
+        seen, in_stock = look_up(state.seen, cards), look_up(state.in_stock, cards)
+        known = seen & 1 << seat != 0
+        kinds = kinds_of(state, cards, known | reveal)
+        columns = (
+            cards != NONE,
+            ranks_of(kinds),
+            values_of(kinds),
+            look_up(state.kept, cards),
+            look_up(state.ceiling, cards),
+            in_stock,
+            look_up(state.called_with, cards) > 0,
+            naming_order(state, places),
+        )
+        put_vector(out, setup.at.slots + first * SLOT_WIDTH, rows * SLOT_WIDTH, interleave(columns))
+        passed = vector(state.passed, 0, MAX_CARDS)
+        digits = look_up(passed & BASE - 1, cards), look_up(passed >> _DIGIT_BITS, cards)
+        put_vector(out, setup.at.passed + first * 2, rows * 2, interleave(digits))
+        put_seen_by(setup, seat, seen, rows, out, setup.at.seen_by + first * setup.players)
+        tally(out, setup.at.stock, kinds, known & (in_stock != 0), -1)
 
 
 @inlined
-def observe_slots(state: State, setup: Setup, seat: int, reveal: bool, out: Array) -> None:
-    """A row of `seen_by` spills zeros over what follows it, so `seats` is written after this."""
-    sketch, private, count = scratch(1, SKETCH)[0], scratch(_ROWS, np.uint8), 0
-    sketch_cards(state, setup, seat, reveal, sketch)
-    rows, passed, seen_by = setup.at.slots, setup.at.passed, setup.at.seen_by
-    players, own, row = setup.players, seat * setup.slots, 0
-    for first, stop in ((own, setup.places + 0), (0, own)):
-        for place in range(first, stop):
-            card = state.slots[np.uintp(place)] & _ROWS - 1
-            put_all(out, rows + row * SLOT_WIDTH, _NOTES[sketch.notes[card]])
-            put_all(out, rows + row * SLOT_WIDTH + SlotColumn.RANK, _LOOKS[sketch.looks[card]])
-            put_all(out, passed + row * 2, sketch.passed[card])
-            put_all(out, seen_by + row * players, _FLAGS[sketch.seen_by[card]])
-            private[np.uintp(count)] = card
-            row, count = row + 1, count + sketch.private[card]
-    for card in private[:count]:
-        out[setup.at.stock + KIND[state.face[card]]] -= 1
-    for order, named in ((1, state.first_place), (2, state.second_place)):
-        if named != NONE:
-            out[slot_row(setup, seat, named) + SlotColumn.NAMED] = order
+def naming_order(state: State, places: Vector) -> Vector:
+    return (places == state.first_place) + (places == state.second_place) * 2
+
+
+@inlined
+def put_seen_by(setup: Setup, seat: int, seen: Vector, rows: int, out: Array, at: int) -> None:
+    players, seen = setup.players, seen & all_seats(setup)
+    from_seat = seen >> seat | seen << (players - seat) % MAX_PLAYERS
+    for first in range(0, min(rows, LANES) * players, LANES):
+        row, column = (
+            vector(_ROWS[players - 1], first, LANES),
+            vector(_COLUMNS[players - 1], first, LANES),
+        )
+        put_vector(out, at + first, rows * players - first, look_up(from_seat, row) & column != 0)
 
 
 @inlined

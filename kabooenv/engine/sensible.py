@@ -4,15 +4,15 @@
 """
 
 from cardtable.compiler import Array, compiled, inlined
+from cardtable.compiler.vectors import LANES, Vector, bits_of, look_up, put_vector, vector
 from cardtable.core.players import NOBODY
+from kabooenv.engine.slots import cards_at, kinds_of, known_cards, places_of_rows, ranks_of
 from kabooenv.engine.state import (
     Action,
     PutBack,
     Question,
     Setup,
     State,
-    knows,
-    named_place,
     rank_of,
     top_discard,
     value_of,
@@ -32,19 +32,21 @@ def prune(state: State, setup: Setup, mask: Array, remembers: bool) -> None:
     if not (remembers and (is_tap or is_peek)):
         return
     any_left = 0
-    for action in range(Action.SLOT.value, len(mask)):
-        if mask[action]:
-            card = state.slots[named_place(state, setup, action)]
-            mask[action] = may_match(state, card) if is_tap else not knows(state, state.asked, card)
-            any_left |= mask[action]
+    for first in range(0, setup.places, LANES):
+        cards = cards_at(state, places_of_rows(setup, state.asked, first))
+        known = look_up(known_cards(state, state.asked), cards) != 0
+        is_sensible = may_match(state, cards, known) if is_tap else ~known
+        marks = is_sensible & (vector(mask, Action.SLOT + first, LANES) != 0)
+        put_vector(mask, Action.SLOT + first, LANES, marks)
+        any_left |= bits_of(marks)
     if is_peek:
         mask[Action.PASS] = not any_left
 
 
 @inlined
-def may_match(state: State, card: int) -> bool:
+def may_match(state: State, cards: Vector, known: Vector) -> Vector:
     """A known match, a likely one, or after the call any gamble."""
-    top = top_discard(state)
-    if knows(state, state.asked, card):
-        return rank_of(state, card) == rank_of(state, top)
-    return state.caller != NOBODY or value_of(state, top) <= state.ceiling[card] <= LIKELY_CEILING
+    top, ceilings = top_discard(state), look_up(state.ceiling, cards)
+    is_match = ranks_of(kinds_of(state, cards, known)) == rank_of(state, top)
+    is_likely = (ceilings >= value_of(state, top)) & (ceilings <= LIKELY_CEILING)
+    return is_match | ~known & (is_likely | (state.caller != NOBODY))

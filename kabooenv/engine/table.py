@@ -1,12 +1,12 @@
 """Moving cards about the table, and keeping track of who has seen them."""
 
-import numpy as np
-
 from cardtable.compiler import Array, compiled, inlined
+from cardtable.compiler.vectors import put_vector, vector, where
 from cardtable.core.kernels import fill
 from cardtable.core.players import EVERYONE, NOBODY
 from cardtable.core.rng import fold_in, shuffle
 from kabooenv.engine.cards import KIND, MAX_CARDS
+from kabooenv.engine.slots import known_cards
 from kabooenv.engine.state import (
     HAND_SIZE,
     NO_CEILING,
@@ -167,6 +167,5 @@ def note_preference(state: State, setup: Setup, seat: int, thrown: int) -> None:
 @inlined
 def note_pass(state: State, seat: int) -> None:
     """Notes for the table that a player tapped none of the cards that they know."""
-    rank, player = 1 << rank_of(state, top_discard(state)) - 1, np.uint8(1 << seat)
-    for card in range(MAX_CARDS):
-        state.passed[card] |= rank if state.seen[card] & player else 0
+    rank, passed = 1 << rank_of(state, top_discard(state)) - 1, vector(state.passed, 0, MAX_CARDS)
+    put_vector(state.passed, 0, MAX_CARDS, where(known_cards(state, seat), passed | rank, passed))

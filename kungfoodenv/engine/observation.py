@@ -1,11 +1,11 @@
 """The observation: rows of counts with a column for each kind, and a row for each seat."""
 
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 
 from cardtable.compiler import Array, compiled, inlined, scratch
+from cardtable.compiler.vectors import LANES, bits_of, count_bits, lowest_bit, put_vector, vector
 from cardtable.core.kernels import fill
 from cardtable.core.layout import DIGITS, SectionSpec, put_all, put_number
 from cardtable.core.players import MAX_PLAYERS, NOBODY, left_of, places_from
@@ -93,36 +93,38 @@ def observe_hands(state: State, setup: Setup, seat: int, reveal: bool, out: Arra
     for places in range(setup.players if reveal else 1):
         hand = cards_in(state, left_of(setup, seat, places))
         count_into(out, setup.at.hands + places * setup.kinds, hand)
-    if any_gift(state):
-        observe_gifts(state, setup, seat, out)
+    observe_gifts(state, setup, seat, out)
+
+
+@inlined
+def gifts_from(state: State, first: int) -> int:
+    """Which of LANES positions, from the `first` on, hold a gift in a hand. A bit mask."""
+    in_hands = (1 << min(zone_start(state, TABLE) - first, LANES)) - 1
+    return bits_of(vector(state.givers, first, LANES) != NOBODY) & in_hands
 
 
 @inlined
 def any_gift(state: State) -> bool:
-    highest: Any = np.int8(NOBODY)
-    for at in range(MAX_CARDS):
-        highest = max(highest, state.givers[at])
-    return highest != NOBODY
+    gifts = 0
+    for first in range(0, zone_start(state, TABLE), LANES):
+        gifts |= gifts_from(state, first)
+    return gifts != 0
 
 
 @inlined
 def observe_gifts(state: State, setup: Setup, seat: int, out: Array) -> None:
-    gifts, count = scratch(_TOTALS, np.uint8), 0
-    for at in range(zone_start(state, TABLE)):  # lists them with no branch
-        gifts[np.uintp(count)] = at
-        count += state.givers[at] != NOBODY
-    for at in gifts[:count]:
-        places = places_from(setup, seat, holder_of(state, at))
-        known = (places == 0) | (state.givers[at] == seat)
-        out[setup.at.known + places * setup.kinds + state.cards[at]] += known
+    for first in range(0, zone_start(state, TABLE), LANES):
+        gifts = gifts_from(state, first)
+        while gifts:
+            at, gifts = first + lowest_bit(gifts), gifts & gifts - 1
+            places = places_from(setup, seat, holder_of(state, at))
+            known = (places == 0) | (state.givers[at] == seat)
+            out[setup.at.known + places * setup.kinds + state.cards[at]] += known
 
 
 @inlined
 def holder_of(state: State, at: int) -> int:
-    holder = 0
-    for seat in range(1, MAX_PLAYERS):
-        holder += zone_start(state, seat) <= at
-    return holder
+    return count_bits(bits_of(vector(state.zone_starts, 1, MAX_PLAYERS) <= at))
 
 
 @inlined
@@ -138,14 +140,13 @@ def observe_piles(state: State, setup: Setup, seat: int, out: Array) -> None:
 def observe_reshuffle(state: State, setup: Setup, seat: int, out: Array) -> None:
     """Counts by running totals, which is cheaper than adding each copy to its kind."""
     before = scratch(_TOTALS, np.uint8)
-    for copy in range(setup.cards):
-        before[copy + 1] = (state.drawn_by[copy] != NOT_SHUFFLED) & (
-            state.drawn_by[copy] != np.int8(seat)
-        )
+    for first in range(0, setup.cards, LANES):
+        fates = vector(state.drawn_by, first, LANES)
+        put_vector(before, first + 1, LANES, (fates != NOT_SHUFFLED) & (fates != seat))
     add_up_bytes(before.view(np.uint64)[: setup.cards // 8 + 1])
     earlier = 0
     for kind in range(len(out)):
-        so_far = before[setup.first_copy[kind + 1]] + 0
+        so_far = before[setup.first_copy[np.uintp(kind + 1)]] + 0
         out[kind], earlier = so_far - earlier, so_far
 
 
