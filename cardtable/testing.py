@@ -176,7 +176,7 @@ def _ends(trial: _Trial) -> None:
         if state["ended_by"]:
             _require(state["scored"], "the action that ends a game must set state.scored")
             _require(state["winners"] < 1 << rules.num_players, "a winner is no seat of the table")
-        if state["scored"] and rules.reward == "score":
+        if state["scored"] and rules.is_zero_sum:
             is_fair = abs(rewards.sum()) <= 1e-4 * np.abs(rewards).max()  # false for a NaN
             _require(is_fair, f"the rewards {rewards[0].tolist()} do not add up to 0")
     ending = int(state["ended_by"])
@@ -400,6 +400,10 @@ def _rendering(trial: _Trial) -> None:
             told = env.states.view(seat).asked
             _require(told == wanted, f"seat {seat}'s view.asked must be {wanted}, and is {told}")
         _require(env.render(), "it renders as no text")
+        player = env.seat(env.agent_selection)
+        _require(player.text(), "its seat has no text")
+        parsed = sorted(map(player.parse, player.choices()))
+        _require(parsed == [*player.legal_actions], "a seat's choices are not its legal actions")
     env.render_mode = "rgb_array"
     _require(env.render().any(), "it renders as a blank picture")
 

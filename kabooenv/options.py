@@ -35,6 +35,10 @@ class Rules(game.Rules):
     rounds: int = option(1, IntRange(1, 100), "rounds in a game (K19)")
 
     @property
+    def is_zero_sum(self) -> bool:
+        return True
+
+    @property
     def cards(self) -> Sequence[str]:
         return CODES[: 52 + self.jokers]
 

@@ -77,6 +77,10 @@ class Rules(game.Rules):
         return self.deck_file or built_in_deck()
 
     @property
+    def is_zero_sum(self) -> bool:
+        return self.reward == "score" or self.victory == "lead"
+
+    @property
     def cards(self) -> Sequence[str]:
         return self.deck.cards
 

@@ -79,6 +79,11 @@ class Rules(ABC):
     def turn_limit(self) -> int:
         return self.max_turns or TURNS_PER_PLAYER * self.num_players
 
+    @property
+    def is_zero_sum(self) -> bool:
+        """Whether the rewards are sure to add up to 0. Those for a win do if somebody must win."""
+        return self.reward == "score"
+
     @functools.cached_property
     def action_names(self) -> tuple[str, ...]:
         return ("pass", *self._other_actions())

@@ -11,7 +11,7 @@ from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
 from cardtable.compiler import Array, kernel
-from cardtable.core.game import Outcome
+from cardtable.core.game import GameSpec, Outcome
 from cardtable.core.kernels import fill
 from cardtable.core.options import FLAG
 from cardtable.core.state import PASS, is_over
@@ -92,7 +92,7 @@ class ParallelCardEnv(ParallelEnv):
         observations, infos = {}, {}
         if self._observer.is_default:
             packed = np.empty(self._size, np.int8)
-            env.states.read(_observe_all(env.game.engine), packed)
+            env.states.read(_observe_all(env.game), packed)
             for agent, observation, observation_mask, action_mask in self._parts:
                 observations[agent] = {
                     "observation": packed[observation],
@@ -156,7 +156,9 @@ class ParallelCardEnv(ParallelEnv):
 
 
 @functools.cache
-def _observe_all(engine: Any) -> Any:
+def _observe_all(game: GameSpec) -> Any:
+    engine: Any = game.engine
+
     @kernel(engine)
     def observe_all(states: Array, setups: Array, out: Array) -> None:
         """Writes each seat's observation, observation mask and action mask, end to end."""

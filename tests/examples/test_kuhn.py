@@ -12,12 +12,15 @@ from fractions import Fraction
 import gymnasium
 import numpy as np
 import pettingzoo
+import pyspiel
 import pytest
 from gymnasium.utils.env_checker import check_env
+from open_spiel.python.algorithms.outcome_sampling_mccfr import OutcomeSamplingSolver
 
 import agents
-from cardtable import records
+from cardtable import openspiel, records
 from cardtable.core.registry import find
+from cardtable.openspiel.state import Play, State
 from cardtable.testing import check_game
 from experiments.cli import main
 from tests.examples.installing import KUHN, on_the_path, write_kuhn_metadata
@@ -180,7 +183,8 @@ def test_a_tournament_on_workers_is_that_of_one_process(site, tmp_path):
     assert main(["record", str(tmp_path / "there"), "--game", "7", "--out", str(record)]) == 0
     program = f"""
 import agents, gymnasium
-from cardtable import records
+from cardtable import openspiel, records
+from cardtable.openspiel.state import Play, State
 print(gymnasium.make("cardtable/KuhnPoker-v0").unwrapped.action_names)
 print(records.load({str(record)!r}).replay().outcome is not None)
 """
@@ -209,3 +213,24 @@ def test_a_seat_is_told_in_words_with_no_rendering_of_its_own(kuhn):
         BET,
     )
     assert "chip" in seat.rules.primer()
+
+
+def test_openspiels_mccfr_learns_it(kuhn):
+    """That takes a right information state: it has twelve."""
+    game = openspiel.load_game(kuhn.rules())
+    pyspiel.random_sim_test(game, num_sims=5, serialize=True, verbose=False)
+    np.random.seed(0)
+    solver = OutcomeSamplingSolver(game)
+    for _ in range(300):
+        solver.iteration()
+    policy = solver.average_policy()
+
+    def bets(deck, *actions):
+        state = State(game, Play(hand(kuhn, deck)))
+        for action in actions:
+            state.apply_action(action)
+        return policy.action_probabilities(state)[BET]
+
+    assert len(solver._infostates) == 12
+    assert bets("JKQ", BET) > 0.8  # a king calls
+    assert bets("KJQ", BET) < 0.2  # and a jack folds

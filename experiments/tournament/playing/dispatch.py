@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 
 from agents.description import Search, describe
-from experiments.extras import require
+from cardtable.core.extras import require
 from experiments.tournament.hosting.faults import LostWorkerError
 from experiments.tournament.playing.chunk import Chunk
 from experiments.tournament.playing.installed import installed_code

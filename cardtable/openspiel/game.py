@@ -1,0 +1,117 @@
+"""A game under one choice of options, and how it is registered."""
+
+import dataclasses
+import math
+from typing import Any, ClassVar
+
+import pyspiel
+
+from cardtable.core.game import GameSpec, Rules
+from cardtable.core.observer import Observer
+from cardtable.core.players import MAX_PLAYERS, MIN_PLAYERS
+from cardtable.envs.seat import Seat
+from cardtable.openspiel.parameters import to_options, to_parameters
+from cardtable.openspiel.state import (
+    CHANCE_OUTCOMES,
+    SEED_BYTES,
+    InformationStateObserver,
+    ObservationObserver,
+    Play,
+    State,
+)
+
+MAX_GAME_LENGTH = 10**9  # no useful bound is known: a turn can hold many questions
+_SETTINGS = {"observation": "raw", "actions": "legal"}
+
+
+class Game(pyspiel.Game):
+    """Each game has a subclass, which OpenSpiel calls with the parameters."""
+
+    spec: ClassVar[GameSpec]
+
+    def __init__(self, parameters: dict[str, Any] | None = None) -> None:
+        parameters = parameters or {}
+        self.observer = Observer.of(self.spec.rules, to_options(self.spec, parameters))
+        self.rules = rules = self.observer.rules
+        rules.warn_of_flaws()
+        by_wins = rules.reward == "win"
+        info = pyspiel.GameInfo(
+            num_distinct_actions=len(rules.action_names),
+            max_chance_outcomes=len(CHANCE_OUTCOMES),
+            num_players=rules.num_players,
+            min_utility=-1 / (rules.num_players - 1) if by_wins else -math.inf,
+            max_utility=1.0 if by_wins else math.inf,
+            utility_sum=0.0 if rules.is_zero_sum else None,
+            max_game_length=MAX_GAME_LENGTH,
+        )
+        super().__init__(_game_type(_names(self.spec)[0], rules), info, parameters)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_game, (self.rules, *map(self.observer.settings.get, _SETTINGS))
+
+    def new_initial_state(self) -> State:
+        return State(self)
+
+    def max_chance_nodes_in_history(self) -> int:
+        return SEED_BYTES
+
+    def make_py_observer(self, kind: Any = None, params: Any = None) -> Any:
+        if params or (isinstance(kind, dict) and kind):
+            raise ValueError("an observer takes no parameters; give the game `observation`")
+        if kind and not (
+            kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        ):
+            raise ValueError("an observer must have the public information and one player's own")
+        return (
+            InformationStateObserver()
+            if kind and kind.perfect_recall
+            else ObservationObserver(self.observer)
+        )
+
+
+def load_game(rules: Rules, observation: str = "raw", actions: str = "legal") -> Game:
+    """The OpenSpiel game that has these rules."""
+    settings = {"observation": observation, "actions": actions}
+    game: Game = pyspiel.load_game(_names(rules.game)[0], to_parameters(rules) | settings)
+    return game
+
+
+def sample_state(game: Game, seat: Seat, seed: int | None = None) -> State:
+    """A state that `seat` cannot tell from its game, for an OpenSpiel bot to act in."""
+    if seat.rules != game.rules:
+        raise ValueError(f"the seat plays {seat.rules}, and the OpenSpiel game is {game.rules}")
+    return State(game, Play(seat.sample_world(seed)))
+
+
+def _names(game: GameSpec) -> list[str]:
+    ids = dict.fromkeys([game.short_id, game.id])
+    return [f"cardtable_{name.replace('-', '_')}" for name in ids]
+
+
+def _game_type(name: str, rules: Rules) -> Any:
+    kinds, game = pyspiel.GameType, rules.game
+    (seats,) = (f.metadata["admits"] for f in dataclasses.fields(rules) if f.name == "num_players")
+    return kinds(
+        short_name=name,
+        long_name=f"{game.title} ({game.id})",
+        dynamics=kinds.Dynamics.SEQUENTIAL,
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=kinds.Information.IMPERFECT_INFORMATION,
+        utility=kinds.Utility.ZERO_SUM if rules.is_zero_sum else kinds.Utility.GENERAL_SUM,
+        reward_model=(
+            kinds.RewardModel.TERMINAL if rules.reward == "win" else kinds.RewardModel.REWARDS
+        ),
+        min_num_players=getattr(seats, "low", MIN_PLAYERS),
+        max_num_players=getattr(seats, "high", None) or MAX_PLAYERS,
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=to_parameters(game.rules()) | _SETTINGS,
+    )
+
+
+def register(game: GameSpec) -> None:
+    own = type(f"{game.id} for OpenSpiel", (Game,), {"spec": game})
+    for name in _names(game):
+        pyspiel.register_game(_game_type(name, game.rules()), own)
