@@ -15,7 +15,7 @@ import pettingzoo
 import pyspiel
 import pytest
 from gymnasium.utils.env_checker import check_env
-from open_spiel.python.algorithms.outcome_sampling_mccfr import OutcomeSamplingSolver
+from open_spiel.python.algorithms.external_sampling_mccfr import ExternalSamplingSolver
 
 import agents
 from cardtable import openspiel, records
@@ -220,8 +220,8 @@ def test_openspiels_mccfr_learns_it(kuhn):
     game = openspiel.load_game(kuhn.rules())
     pyspiel.random_sim_test(game, num_sims=5, serialize=True, verbose=False)
     np.random.seed(0)
-    solver = OutcomeSamplingSolver(game)
-    for _ in range(300):
+    solver = ExternalSamplingSolver(game)
+    for _ in range(200):
         solver.iteration()
     policy = solver.average_policy()
 
@@ -232,5 +232,5 @@ def test_openspiels_mccfr_learns_it(kuhn):
         return policy.action_probabilities(state)[BET]
 
     assert len(solver._infostates) == 12
-    assert bets("JKQ", BET) > 0.8  # a king calls
-    assert bets("KJQ", BET) < 0.2  # and a jack folds
+    assert bets("JKQ", BET) > 0.9  # a king calls
+    assert bets("KJQ", BET) < 0.1  # and a jack folds
