@@ -1,6 +1,6 @@
 """BenchMARL's MAPPO in self-play on `parallel_env`, and then its rating.
 
-Needs the extra `examples`.
+Needs the extra `benchmarl`.
 
 python benchmarl_mappo.py --game kungfood-v1
 """
@@ -8,14 +8,17 @@ python benchmarl_mappo.py --game kungfood-v1
 import argparse
 import tempfile
 
-import pettingzoo
-import torch
-from benchmarl.algorithms import MappoConfig
-from benchmarl.environments.pettingzoo.common import PettingZooClass
-from benchmarl.experiment import Experiment, ExperimentConfig
-from benchmarl.models import MlpConfig
-from tensordict import TensorDict
-from torchrl.envs import ExcludeTransform, PettingZooWrapper
+try:
+    import pettingzoo
+    import torch
+    from benchmarl.algorithms import MappoConfig
+    from benchmarl.environments.pettingzoo.common import PettingZooClass
+    from benchmarl.experiment import Experiment, ExperimentConfig
+    from benchmarl.models import MlpConfig
+    from tensordict import TensorDict
+    from torchrl.envs import ExcludeTransform, PettingZooWrapper
+except ModuleNotFoundError as missing:
+    raise SystemExit(f'{missing}: run pip install ".[benchmarl]" in a clone') from None
 
 import agents  # registers every installed game with PettingZoo
 from experiments.tournament import Settings, print_results, tournament

@@ -5,13 +5,16 @@ python openspiel_nfsp_ismcts.py --game kungfood
 
 import argparse
 
-import numpy as np
-import pyspiel
-import torch
-from open_spiel.python import rl_environment
-from open_spiel.python.algorithms.ismcts import ISMCTSBot
-from open_spiel.python.algorithms.mcts import RandomRolloutEvaluator
-from open_spiel.python.pytorch.nfsp import NFSP
+try:
+    import numpy as np
+    import pyspiel
+    import torch
+    from open_spiel.python import rl_environment
+    from open_spiel.python.algorithms.ismcts import ISMCTSBot
+    from open_spiel.python.algorithms.mcts import RandomRolloutEvaluator
+    from open_spiel.python.pytorch.nfsp import NFSP
+except ModuleNotFoundError as missing:
+    raise SystemExit(f'{missing}: run pip install ".[examples]" in a clone') from None
 
 import agents
 from cardtable.openspiel import sample_state  # the import registers the games

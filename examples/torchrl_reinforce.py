@@ -1,9 +1,17 @@
-"""Self-play by REINFORCE, through TorchRL's PettingZoo adapter. Needs torchrl."""
+"""Self-play by REINFORCE, through TorchRL's PettingZoo adapter."""
 
-import torch
-from tensordict.nn import TensorDictModule, TensorDictSequential
-from torchrl.envs import ExplorationType, PettingZooWrapper, check_env_specs, set_exploration_type
-from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor
+try:
+    import torch
+    from tensordict.nn import TensorDictModule, TensorDictSequential
+    from torchrl.envs import (
+        ExplorationType,
+        PettingZooWrapper,
+        check_env_specs,
+        set_exploration_type,
+    )
+    from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor
+except ModuleNotFoundError as missing:
+    raise SystemExit(f'{missing}: run pip install ".[examples]" in a clone') from None
 
 import kungfoodenv
 
