@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from agents.description import Description, Heuristic, Network, Random, Search
-from agents.kaboo import features, heuristic, parameters, search_model
+from agents.kaboo import features, features_v2, heuristic, parameters, search_model
 from kabooenv import kaboo_v0
 
 _FILES = Path(__file__).parent
@@ -19,6 +19,6 @@ V0 = Description(
         ),
         "ppo-v0": Network(_FILES / "ppo-v0.safetensors"),
     },
-    encoders=(features,),
+    encoders=(features, features_v2),
 )
 DESCRIPTIONS = (V0,)

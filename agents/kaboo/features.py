@@ -36,7 +36,8 @@ from kabooenv.engine.observation import SEAT_WIDTH, HeldColumn, SeatColumn, Slot
 from kabooenv.engine.state import NO_CEILING, Action, Question, Setup
 
 FORMAT_VERSION = 1
-FEATURES = features_record(table=74, seat=20, item=35)
+TABLE, SEAT, ITEM = 74, 20, 35
+FEATURES = features_record(TABLE, SEAT, ITEM)
 
 # These change what good play is, so a network plays only the values that it has learnt.
 LEARNT_OPTIONS = ("pairs", "call", "call_threshold", "showdown")
@@ -57,6 +58,13 @@ def encode(observation: Array, setup: Setup, mask: Array, features: Record) -> N
     """Fills features of zeros."""
     tally = scratch(1, TALLY)[0]
     count_cards(observation, setup, tally)
+    encode_tally(observation, setup, tally, mask, features)
+
+
+@inlined
+def encode_tally(
+    observation: Array, setup: Setup, tally: Record, mask: Array, features: Record
+) -> None:
     guess_cards(observation, setup, tally)
     for action in range(Action.SLOT.value):
         offer(features, action, action, mask)
@@ -167,6 +175,11 @@ def encode_table(observation: Array, setup: Setup, tally: Record, mask: Array, r
 def encode_privileged(full: Array, setup: Setup, row: Array) -> None:
     tally = scratch(1, TALLY)[0]
     count_cards(full, setup, tally)
+    put_privileged(row, full, setup, tally)
+
+
+@inlined
+def put_privileged(row: Array, full: Array, setup: Setup, tally: Record) -> int:
     lowest = caller = tally.sums[1]
     mean = ready = 0.0
     for seat in range(1, setup.players):
@@ -181,4 +194,4 @@ def encode_privileged(full: Array, setup: Setup, row: Array) -> None:
     own = tally.sums[0]
     at = put(row, 0, (own / 10, lowest / 10, mean / 10, min(lowest, 8) / 3, ready, twins, shared))
     at = put(row, at, (own < lowest, own == lowest, max(-6, min(6, lowest - own)) / 3))
-    put(row, at, (own < caller, tally.highest[0] / 5, tally.highest[1] / 5))
+    return put(row, at, (own < caller, tally.highest[0] / 5, tally.highest[1] / 5))

@@ -1,8 +1,8 @@
 """Weights files: safetensors, with how the network was made in their metadata."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,14 @@ VERSION = 1  # the first; each game numbers its later features by itself
 MOST_BYTES = 16 * 2**20
 ACTIONS = OneOf("sensible", "legal")
 
-_ABOUT = {"options": dict, "command": str, "seed": int, "steps": int, "actions": str}
+_ABOUT = {
+    "options": dict,
+    "command": str,
+    "seed": int,
+    "steps": int,
+    "actions": str,
+    "practised": dict,
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,7 @@ class Network:
     steps: int
     format_version: int | None = None  # of the features that it reads; None is the newest
     actions: str = "sensible"  # those that it chooses among
+    practised: dict[str, list[Any]] = field(default_factory=dict)  # see `practice`
 
     def bot(
         self, name: str, rules: Rules, seed: int | None, temperature: float = 0.0
@@ -45,6 +53,16 @@ class Network:
         return network_bot(
             name, rules, seed, self.layers, temperature, self.format_version, self.actions
         )
+
+
+def practice(tables: Iterable[Rules]) -> dict[str, list[Any]]:
+    """The values that each option has at these tables."""
+    values: dict[str, list[Any]] = {}
+    for rules in tables:
+        for name, value in rules.options().items():
+            if value not in values.setdefault(name, []):
+                values[name].append(value)
+    return values
 
 
 def blank_layers(rules: Rules, count: int = 1, format_version: int | None = None) -> Array:
@@ -97,10 +115,12 @@ def _read(path: PathLike, rules: Rules, any_version: bool) -> Network:
         if abs(layer).max() > float(np.finfo(np.float32).max):
             raise ValueError(f"{path}: the layer {name!r} does not fit in float32")
         layers[name][0] = layer
-    about.setdefault("actions", "sensible")  # the first release wrote none
+    about = {"actions": "sensible", "practised": {}} | about  # the first release wrote neither
     for name, kind in _ABOUT.items():
         if not isinstance(about.get(name), kind):
             raise ValueError(f"{path}: its metadata is damaged: {name} is {shown(about.get(name))}")
+    if not all(isinstance(values, list) and values for values in about["practised"].values()):
+        raise ValueError(f"{path}: its metadata is damaged: practised must hold lists of values")
     ACTIONS(f"{path}: its actions", about["actions"])
     fields = {name: about[name] for name in (*_ABOUT, "format_version")}
     return Network(layers, **fields)
@@ -110,9 +130,11 @@ def _check_playable(path: PathLike, rules: Rules, network: Network) -> None:
     # A file lacks the options that came after it.
     trained, wanted = type(rules)().options() | network.options, rules.options()
     for name in describe(rules.game).encoder(network.format_version).LEARNT_OPTIONS:
-        if trained[name] != wanted[name]:
-            is_file = isinstance(trained[name], dict) or isinstance(wanted[name], dict)
-            learnt = f"another {name}" if is_file else f"{name}={shown(trained[name])}"
+        values = network.practised.get(name, [trained[name]])
+        if wanted[name] not in values:
+            is_file = any(isinstance(value, dict) for value in (*values, wanted[name]))
+            spelled = " or ".join(map(shown, values[:8]))
+            learnt = f"another {name}" if is_file else f"{name}={spelled}"
             raise ValueError(
                 f"{Path(path).name} was trained with {learnt}, and cannot play these rules: "
                 f"make one that can with cardtable train {rules.game.short_id} --rule {name}=..."

@@ -8,10 +8,7 @@ import click
 
 from cardtable.core.registry import find, full_id, game_ids
 from cardtable.core.rng import MAX_SEED
-from cardtable.core.text import shown
-from experiments.games import rules_for
-
-_WORDS = {"true": True, "false": False, "none": None}
+from experiments.games import parse_options, rules_for
 
 
 class _Game(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -90,18 +87,7 @@ def example(*lines: str) -> str:
 
 
 def parse_rules(settings: Iterable[str]) -> dict[str, Any]:
-    options: dict[str, Any] = {}
-    for name, value in map(_parse_rule, settings):
-        if options.setdefault(name, value) != value:
-            raise click.UsageError(f"--rule gives {shown(name)} two values")
-    return options
-
-
-def _parse_rule(setting: str) -> tuple[str, Any]:
-    name, equals, text = (part.strip() for part in setting.partition("="))
-    if not equals:
-        raise click.UsageError(f"--rule takes NAME=VALUE, not {shown(setting)}")
     try:
-        return name, int(text)
-    except ValueError:
-        return name, _WORDS.get(text.lower(), text)
+        return parse_options(settings)
+    except ValueError as error:
+        raise click.UsageError(f"--rule {error}") from None

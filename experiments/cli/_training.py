@@ -19,8 +19,11 @@ _SETTINGS = {
     "entropy": "The entropy bonus at the start; it falls likewise.",
     "gae_lambda": "Lambda of the advantage estimate.",
     "gamma": "The discount for each decision. Below 1, a win is worth more if it comes sooner.",
+    "kl": "The weight of the KL divergence from the policy that made the data.",
+    "top_advantages": "Learn only from this share of the decisions, by the size of the advantage.",
+    "average": "The result is the mean of the networks over this last share of the run.",
     "device": "For torch, such as cuda.",
-    "threads": "For torch.",
+    "threads": "For torch, and for the games.",
     "checkpoints": "Points of the learning curve; each adds a snapshot to the pool.",
     "curve_games": "Games that each point is measured on.",
 }

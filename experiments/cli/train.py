@@ -32,13 +32,13 @@ _PLAYERS = "Train at this table size alone.  [default: half with 2 players, the 
 @click.option(
     "--tables",
     multiple=True,
-    type=int,
     metavar="N N ...",
-    help="Table sizes, which share the games equally. They take the place of --players.",
+    help="Table sizes, which share the games equally, in place of --players. One may have options "
+    "of its own, as in 4,pairs=true,gamma=0.99.",
 )
 @click.option("--yardstick", default=Training.yardstick, metavar="BOT", help="For the curve.")
 @trains(Training.steps)
-def command(tables: tuple[int, ...], **settings: Any) -> None:
+def command(tables: tuple[str, ...], **settings: Any) -> None:
     """Train a network by self-play, and write its weights and learning curve.
 
     GAME is an id, such as kaboo-v0 or kungfood-v1; a bare name means -v0.

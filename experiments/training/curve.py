@@ -52,7 +52,7 @@ def _plot(settings: Training, curve: Sequence[Point]) -> Figure:
         axes.axhline(1 / players, color=line.get_color(), linestyle=":", linewidth=1)
     yardstick = printable(name_of(settings.yardstick))
     yardstick = yardstick if len(yardstick) <= 40 else f"…{yardstick[-39:]}"
-    title = f"{settings.rules.game.title}: win rate against {yardstick}"
+    title = f"{settings.rules.game.id}: win rate against {yardstick}"
     axes.set_title(title, parse_math=False)
     axes.set(xlabel="decisions trained on", ylim=(0, None))
     axes.set_ylabel("with its 95% interval; dotted: an even share")

@@ -1,15 +1,18 @@
-"""The games that a network trains in: tables of several sizes, as one `VecEnv` of features."""
+"""The games that a network trains in: tables of several kinds, as one `VecEnv` of features."""
 
 import functools
+import itertools
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 
 import agents
+from agents.compiled_bot import CompiledBot
 from agents.description import describe
 from agents.network.features import CHOICES
 from agents.network.policy import look
@@ -23,38 +26,50 @@ from cardtable.envs.single_agent import Player, SingleAgentBatch
 from experiments.training.onlooker import Onlooker
 from experiments.training.settings import Training
 from experiments.training.shaping import check_shaping, potentials
+from experiments.training.tables import Table, read_table
+
+MOST_PART = 2048  # games that one thread plays at a time
+
+
+class _Part(NamedTuple):
+    """Some games at one table."""
+
+    rows: slice
+    batch: SingleAgentBatch
+    onlooker: Onlooker
 
 
 class TrainingEnv(MaskedVecEnv):
-    """`tables` lists table sizes, which share the games equally; one may be listed twice."""
+    """The `tables` share the games equally; one may be listed twice. Threads change no game."""
 
     def __init__(
         self,
         rules: Rules,
-        tables: Sequence[int],
+        tables: Sequence[int | str],
         games: int,
         opponents: Callable[[Rules], Sequence[Player]],
         shaping: bool = False,
         format_version: int | None = None,
         actions: str = "sensible",
         gamma: float = 1.0,
+        threads: int = 1,
     ) -> None:
         if shaping:
             check_shaping(rules)
         self._shaping, self._potentials = shaping, np.zeros(games, np.float32)
-        self._gamma = gamma
+        self.gammas = np.empty(games, np.float32)
         self.features = describe(rules.game).encoder(format_version).FEATURES
         self._encode, self._pruned = encoder(rules, format_version), actions == "sensible"
-        self._tables: list[tuple[slice, SingleAgentBatch]] = []
-        self._onlookers: list[Onlooker] = []
-        shares, first = Counter(tables[at % len(tables)] for at in range(games)), 0
-        for players, size in shares.items():
-            table = rules.replace(num_players=players)
-            observer = Onlooker(table, actions=actions)
-            batch = SingleAgentBatch(table, size, opponents(table), observer=observer)
-            self._onlookers.append(observer)
-            self._tables.append((slice(first, first + size), batch))
-            first += size
+        self._parts: list[_Part] = []
+        listed = [read_table(entry, rules, gamma) for entry in tables]
+        for table, rows in _parts(listed, games):
+            onlooker, bots = Onlooker(table.rules, actions=actions), opponents(table.rules)
+            batch = SingleAgentBatch(table.rules, rows.stop - rows.start, bots, observer=onlooker)
+            self._parts.append(_Part(rows, batch, onlooker))
+            self.gammas[rows] = table.gamma
+            if not all(isinstance(bot, CompiledBot) for bot in bots):
+                threads = 1  # a user's code need not be safe on several
+        self._threads = ThreadPoolExecutor(threads) if threads > 1 else None
         self.seconds = 0.0  # spent in the games and their bots
         self._infos: list[dict[str, Any]] = [{}] * games
         features = spaces.Box(-128, 127, (self.features.itemsize,), np.int8)
@@ -67,51 +82,70 @@ class TrainingEnv(MaskedVecEnv):
         opponents: Callable[[Rules], Sequence[Player]],
         shaping: bool = False,
     ) -> "TrainingEnv":
-        learner = settings.features, settings.actions, settings.gamma
+        learner = settings.features, settings.actions, settings.gamma, settings.threads
         return cls(settings.rules, settings.tables, settings.games, opponents, shaping, *learner)
 
     def reset(self) -> Array:
-        seed = check_seed(self._next_seed)
-        for at, (_, batch) in enumerate(self._tables):
-            batch.reset(int(fold_in(seed, at)))
-        return self._observe()
+        seed, raw = check_seed(self._next_seed), self._new_features()
+        for at, part in enumerate(self._parts):
+            part.batch.reset(int(fold_in(seed, at)))
+            self._observe(part, raw)
+        return raw
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         began = time.perf_counter()
         actions = self._features["actions"][np.arange(self.num_envs), self._actions]
         rewards, done = np.empty(self.num_envs, np.float32), np.zeros(self.num_envs, np.bool_)
-        for rows, batch in self._tables:
-            rewards[rows], finished = batch.step(actions[rows])
+        before, raw = self._potentials, self._new_features()
+
+        def step(part: _Part) -> None:
+            rows, rules = part.rows, part.batch.rules
+            rewards[rows], finished = part.batch.step(actions[rows])
             done[rows][finished.rows] = True
-            if batch.rules.reward == "win":  # so that the discount makes no loss worth putting off
-                rewards[rows] -= ~done[rows] * (1 - self._gamma) / (batch.rules.num_players - 1)
-        before, features = self._potentials, self._observe()
-        rewards += self._gamma * self._potentials * ~done - before
+            if rules.reward == "win":  # so that the discount makes no loss worth putting off
+                rewards[rows] -= ~done[rows] * (1 - self.gammas[rows]) / (rules.num_players - 1)
+            self._observe(part, raw)
+
+        if self._threads and not any(part.onlooker.bot for part in self._parts):
+            list(self._threads.map(step, reversed(self._parts)))
+        else:
+            list(map(step, self._parts))
+        rewards += self.gammas * self._potentials * ~done - before
         self.seconds += time.perf_counter() - began
-        return features, rewards, done, self._infos
+        return raw, rewards, done, self._infos
 
     def action_masks(self) -> Array:
         return self._features["allowed"].astype(np.bool_)
 
     def add_teacher(self, teacher: Any) -> None:
         """Before the first `reset`."""
-        for onlooker in self._onlookers:
-            onlooker.bot = agents.load(teacher, onlooker.rules)
+        for part in self._parts:
+            part.onlooker.bot = agents.load(teacher, part.batch.rules)
 
     def teachers_choices(self) -> Array:
         """Games by choices: those that stand for what the teacher would do."""
-        tables = zip(self._onlookers, self._tables, strict=True)
-        actions = [onlooker.advice(batch.states) for onlooker, (_, batch) in tables]
+        actions = [part.onlooker.advice(part.batch.states) for part in self._parts]
         return self._features["actions"] == np.concatenate(actions)[:, None]
 
-    def _observe(self) -> Array:
-        raw = np.zeros((self.num_envs, self.features.itemsize), np.int8)
-        self._features = raw.view(self.features)[:, 0]
-        for rows, batch in self._tables:
-            batch.states.read(self._encode, self._pruned, self._features[rows])
-        if self._shaping:
-            self._potentials = np.concatenate([potentials(batch) for _, batch in self._tables])
+    def _new_features(self) -> Array:
+        """New arrays, since the learner keeps the last."""
+        raw = np.empty((self.num_envs, self.features.itemsize), np.int8)
+        self._features, self._potentials = raw.view(self.features)[:, 0], self._potentials.copy()
         return raw
+
+    def _observe(self, part: _Part, raw: Array) -> None:
+        raw[part.rows] = 0
+        part.batch.states.read(self._encode, self._pruned, self._features[part.rows])
+        if self._shaping:
+            self._potentials[part.rows] = potentials(part.batch)
+
+
+def _parts(tables: Sequence[Table], games: int) -> Iterator[tuple[Table, slice]]:
+    first = 0
+    for table, count in Counter(itertools.islice(itertools.cycle(tables), games)).items():
+        for rows in np.array_split(first + np.arange(count), -(-count // MOST_PART)):
+            yield table, slice(int(rows[0]), int(rows[-1]) + 1)
+        first += count
 
 
 def encoder(rules: Rules, format_version: int | None = None) -> Any:

@@ -58,7 +58,7 @@ def snapshot_path(folder: Path, steps: int) -> Path:
 def write_weights(path: Path, settings: Training, network: weights.Network) -> None:
     """A file that already holds this network is left alone, since tournaments may refer to it."""
     with contextlib.suppress(ValueError):
-        found = weights.read(path, settings.rules)
+        found = weights.read_to_train(path, settings.rules)
         if found.steps == network.steps and found.layers.tobytes() == network.layers.tobytes():
             return
     weights.save(path, settings.rules, network)

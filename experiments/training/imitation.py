@@ -49,7 +49,6 @@ def learn_by_imitation(
         raise ValueError(
             f"the teacher {name_of(settings.teacher)} chose nothing that the network may choose"
         )
-    allowed = features.view(env.features)[:, 0]["allowed"]
     batches = [
         rows for _ in range(EPOCHS) for rows in torch.split(torch.randperm(len(choices)), MINIBATCH)
     ]
@@ -57,7 +56,7 @@ def learn_by_imitation(
         rows = batches[update].numpy()
         observations = torch.as_tensor(features[rows], device=policy.device)
         actions = torch.as_tensor(choices[rows], dtype=torch.int64, device=policy.device)
-        _, log_chances, _ = policy.evaluate_actions(observations, actions, allowed[rows])
+        _, log_chances, _ = policy.evaluate_actions(observations, actions)
         for group in policy.optimizer.param_groups:
             group["lr"] = LEARNING_RATE * (1 - (1 - _FINAL_SHARE) * update / len(batches))
         policy.optimizer.zero_grad()

@@ -29,23 +29,23 @@ class SetNetwork(nn.ModuleDict):
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """The logits of all choices, and the value."""
-        seat_counts = self._field(features, "seat_count").long()
+        seat_counts = self.field(features, "seat_count").long()
         seat_game, seat_index = _ragged(seat_counts)
-        item_game, item_index = _ragged(self._field(features, "item_count").long())
+        item_game, item_index = _ragged(self.field(features, "item_count").long())
         own_seat = seat_counts.cumsum(0) - seat_counts
-        item_seat = own_seat[item_game] + self._field(features, "holders")[item_game, item_index]
+        item_seat = own_seat[item_game] + self.field(features, "holders")[item_game, item_index]
 
-        items = self["item"](self._field(features, "items")[item_game, item_index] / SCALE).relu_()
+        items = self["item"](self.field(features, "items")[item_game, item_index] / SCALE).relu_()
         held = items.new_zeros(len(seat_game), items.shape[1]).index_add_(0, item_seat, items)
-        about_seats = self._field(features, "seats")[seat_game, seat_index] / SCALE
+        about_seats = self.field(features, "seats")[seat_game, seat_index] / SCALE
         seats = self["seat"](torch.cat([about_seats, held * HELD_SCALE], 1)).relu_()
 
-        table = self._field(features, "table") / SCALE
+        table = self.field(features, "table") / SCALE
         trunk = self["trunk"](torch.cat([table, *_pool(seats, own_seat, seat_counts)], 1)).relu_()
         core = self["core"](trunk).relu_() + trunk
 
         seat_heads = self["seat_head"](seats) + self["context"](core).index_select(0, seat_game)
-        is_allowed = self._field(features, "allowed")[item_game, FIRST_ITEM + item_index]
+        is_allowed = self.field(features, "allowed")[item_game, FIRST_ITEM + item_index]
         allowed = is_allowed.nonzero()[:, 0]
         item_heads = self["item_head"](items.index_select(0, allowed))
         item_heads = item_heads + seat_heads.index_select(0, item_seat[allowed])
@@ -54,7 +54,7 @@ class SetNetwork(nn.ModuleDict):
         item_logits = self["item_logit"](item_heads.relu_())[:, 0]
         logits[item_game[allowed], FIRST_ITEM + item_index[allowed]] = item_logits
 
-        privileged = self._field(features, "privileged") / SCALE
+        privileged = self.field(features, "privileged") / SCALE
         return logits, self["value"](self["critic"](torch.cat([core, privileged], 1)).relu_())
 
     def export(self, layers: Array) -> None:
@@ -67,7 +67,7 @@ class SetNetwork(nn.ModuleDict):
             matrix = torch.tensor(np.array(layers[name][0]))
             layer.load_state_dict({"weight": matrix[:-1].T, "bias": matrix[-1]})
 
-    def _field(self, features: Tensor, name: str) -> Tensor:
+    def field(self, features: Tensor, name: str) -> Tensor:
         fields: Any = self.features.fields
         kind, offset = fields[name][:2]
         return features[:, offset : offset + kind.itemsize].reshape(len(features), *kind.shape)
@@ -86,14 +86,15 @@ def _ragged(counts: Tensor) -> tuple[Tensor, Tensor]:
 
 def _pool(seats: Tensor, own: Tensor, counts: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The own seat of each game, and the mean and the maximum of the others."""
-    others = seats.new_ones(len(seats), dtype=torch.bool).index_fill_(0, own, False)
-    bags, starts = others.nonzero()[:, 0], own - torch.arange(len(counts), device=own.device)
-    mean, most = (nn.functional.embedding_bag(bags, seats, starts, mode=m) for m in ("mean", "max"))
-    return seats.index_select(0, own), mean, most
+    places = torch.arange(1, int(counts.max()), device=own.device)
+    is_there = places < counts[:, None]
+    others = seats.index_select(0, (own[:, None] + places * is_there).flatten())
+    others = others.view(*is_there.shape, -1) * is_there[..., None]  # none is below 0
+    return seats.index_select(0, own), others.sum(1) / (counts[:, None] - 1), others.amax(1)
 
 
 class SetPolicy(MaskableActorCriticPolicy):
-    """Observations are features, and actions are their choices."""
+    """Observations are features, which hold their masks, and actions are their choices."""
 
     def __init__(self, *args: Any, features: np.dtype[Any], **kwargs: Any) -> None:
         self._features = features
@@ -106,7 +107,7 @@ class SetPolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self._judge(obs, action_masks)
+        log_chances, values = self._judge(obs)
         noise = 0 if deterministic else -(-torch.rand_like(log_chances).clamp_(1e-10).log()).log()
         actions = (log_chances + noise).argmax(1)
         return actions, values, log_chances.gather(1, actions[:, None])[:, 0]
@@ -114,7 +115,7 @@ class SetPolicy(MaskableActorCriticPolicy):
     def evaluate_actions(
         self, obs: Any, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self._judge(obs, action_masks)
+        log_chances, values = self._judge(obs)
         # Clamped, since the exponential of a very low number takes a slow path.
         bounded = log_chances.clamp(min=-30)
         entropy = -(bounded.exp() * bounded).sum(1)
@@ -123,7 +124,7 @@ class SetPolicy(MaskableActorCriticPolicy):
     def predict_values(self, obs: Any) -> Tensor:
         return self.network(obs)[1]
 
-    def _judge(self, features: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+    def _judge(self, features: Tensor) -> tuple[Tensor, Tensor]:
         logits, values = self.network(features)
-        allowed = torch.as_tensor(masks, device=logits.device).bool()
+        allowed = self.network.field(features, "allowed").bool()
         return torch.where(allowed, logits, _BARRED).log_softmax(1), values

@@ -1,8 +1,8 @@
 """sb3-contrib's MaskablePPO, set up for a run."""
 
 import contextlib
-import itertools
 import math
+import os
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,27 +10,57 @@ from typing import Any
 
 import torch
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+from stable_baselines3.common.utils import explained_variance
+from torch import Tensor, nn
 
 from cardtable.core.rng import fold_in
 from cardtable.core.text import shown
 from experiments.training.env import TrainingEnv
 from experiments.training.policy import SetPolicy
+from experiments.training.rollouts import Minibatch, Rollouts
 from experiments.training.settings import Training
 
+CLIP = 0.2
 
-class EvenMinibatches(MaskableRolloutBuffer):
-    """Cuts a rollout into equal minibatches of about the size asked for, and drops the odd few.
 
-    A short last one would take a whole step on noise, and one of a single decision has no spread
-    by which to normalise its advantage.
-    """
+class MirrorPPO(MaskablePPO):
+    """With a KL term towards the policy that made the data, as in magnetic mirror descent."""
 
-    def get(self, batch_size: int | None = None) -> Any:
-        size = self.buffer_size * self.n_envs
-        count = max(1, min(round(size / (batch_size or size)), size // 2))
-        return itertools.islice(super().get(size // count), count)
+    policy: SetPolicy
+    rollout_buffer: Rollouts
+    kl_coef, top_advantages = 0.0, 1.0
+
+    def train(self) -> None:
+        self._update_learning_rate(self.policy.optimizer)
+        buffer, steps = self.rollout_buffer, []
+        for _ in range(self.n_epochs):
+            steps += map(self._step, buffer.minibatches(self.batch_size, self.top_advantages))
+        for name in steps[0]:
+            self.logger.record(f"train/{name}", torch.stack([s[name] for s in steps]).mean().item())
+        explained = explained_variance(buffer.values.ravel(), buffer.returns.ravel())
+        self.logger.record("train/explained_variance", explained)
+
+    def _step(self, batch: Minibatch) -> dict[str, Tensor]:
+        """One step of the optimiser. Returns what there is to log."""
+        values, log_chances, entropy = self.policy.evaluate_actions(batch.features, batch.choices)
+        advantages = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + 1e-8)
+        log_ratio = log_chances - batch.log_chances
+        ratio = log_ratio.exp()
+        clipped = ratio.clamp(1 - CLIP, 1 + CLIP)
+        terms = {
+            "policy_gradient_loss": -torch.min(advantages * ratio, advantages * clipped).mean(),
+            "value_loss": nn.functional.mse_loss(values.flatten(), batch.returns),
+            "entropy_loss": -entropy.mean(),
+            "approx_kl": (ratio * log_ratio - (ratio - 1)).mean(),
+        }
+        weights = 1.0, self.vf_coef, self.ent_coef, self.kl_coef
+        self.policy.optimizer.zero_grad()
+        torch.autograd.backward(sum(map(torch.mul, terms.values(), weights)))
+        nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
+        self.policy.optimizer.step()
+        terms["clip_fraction"] = (clipped != ratio).float().mean()
+        return {name: term.detach() for name, term in terms.items()}
 
 
 def make_model(
@@ -38,20 +68,22 @@ def make_model(
 ) -> MaskablePPO:
     _check_device(settings.device)
     with warnings.catch_warnings(action="ignore"):  # of a last minibatch that would be short
-        return MaskablePPO(
+        model = MirrorPPO(
             SetPolicy,
             env,
             learning_rate=lambda _: learning_rate(),
             n_steps=settings.rollout,
             batch_size=settings.minibatch,
             n_epochs=settings.epochs,
-            gamma=settings.gamma,
+            gamma=env.gammas,  # type: ignore[arg-type]  # each table has its own
             gae_lambda=settings.gae_lambda,
-            rollout_buffer_class=EvenMinibatches,
+            rollout_buffer_class=Rollouts,
             policy_kwargs={"features": env.features},
             seed=int(fold_in(settings.seed, 0)) % 2**32,
             device=settings.device,
         )
+    model.kl_coef, model.top_advantages = settings.kl, settings.top_advantages
+    return model
 
 
 def _check_device(device: str) -> None:
@@ -91,3 +123,16 @@ def torch_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+@contextlib.contextmanager
+def repeatable(device: str) -> Iterator[None]:
+    """A GPU otherwise adds in any order, and no two runs are alike."""
+    before = torch.get_deterministic_debug_mode()
+    if device != "cpu":
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.set_deterministic_debug_mode("warn")
+    try:
+        yield
+    finally:
+        torch.set_deterministic_debug_mode(before)

@@ -23,7 +23,7 @@ from experiments.training.env import TrainingEnv
 from experiments.training.imitation import learn_by_imitation, lesson_games
 from experiments.training.opponents import OpponentPool
 from experiments.training.settings import Training, name_of
-from experiments.training.start import read_start
+from experiments.training.start import start_layers
 from experiments.training.versions import digest_of
 
 FINAL_SHARE = 0.05  # of the learning rate and of the entropy bonus
@@ -50,7 +50,11 @@ def train(
     settings: Training, say: Callable[[str], None] = lambda _: None, bar: bool = True
 ) -> Trained:
     """Trains in `settings.out`, going on from its checkpoint if it has one."""
-    with folder.claim(settings.out), ppo.torch_threads(settings.threads):
+    with (
+        folder.claim(settings.out),
+        ppo.torch_threads(settings.threads),
+        ppo.repeatable(settings.device),
+    ):
         run = _Run(*checkpoint.read(settings))
         run.publish()
         if run.now.steps >= settings.steps and run.is_measured:
@@ -109,7 +113,8 @@ class _Run:
             )
         self.pool = OpponentPool(settings)
         self.env = TrainingEnv.of(settings, self.pool.opponents, shaping=settings.shaping)
-        commonest = sorted(size for size, _ in Counter(settings.tables).most_common(2))
+        sizes = Counter(table.rules.num_players for table in settings.each_table())
+        commonest = sorted(size for size, _ in sizes.most_common(2))
         tables = (settings.rules.replace(num_players=size) for size in commonest)
         self.yardsticks = [agents.load(settings.yardstick, table) for table in tables]
         self.model = ppo.make_model(settings, self.env, lambda: settings.learning_rate * self.decay)
@@ -127,7 +132,8 @@ class _Run:
         settings = self.settings
         folder.check_unused(settings.out)
         if settings.start_from is not None:
-            self.policy.network.adopt(read_start(settings.start_from, settings.rules).layers)
+            start = start_layers(settings.start_from, settings.rules, settings.features)
+            self.policy.network.adopt(start)
         if settings.teacher is not None:  # a bad name fails before any file is made
             agents.load(settings.teacher, settings.rules)
 
@@ -138,7 +144,7 @@ class _Run:
             if steps == stored.steps:
                 self.pool.snapshots.append(self.network().layers)
             elif (path := folder.snapshot_path(settings.out, steps)).exists():
-                self.pool.snapshots.append(weights.read(path, settings.rules).layers)
+                self.pool.snapshots.append(weights.read_to_train(path, settings.rules).layers)
 
     @property
     def decay(self) -> float:
@@ -191,7 +197,8 @@ class _Run:
         layers = weights.blank_layers(settings.rules, 1, settings.features)
         self.policy.network.export(layers)
         origin = settings.rules.options(), settings.command(), settings.seed, self.now.steps
-        return weights.Network(layers, *origin, settings.features, settings.actions)
+        practised = weights.practice(table.rules for table in settings.each_table())
+        return weights.Network(layers, *origin, settings.features, settings.actions, practised)
 
     def measure(self) -> str:
         """Adds a point to the curve and a snapshot to the pool, and saves all."""

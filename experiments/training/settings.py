@@ -1,7 +1,6 @@
 """What a training run is."""
 
 import dataclasses
-import numbers
 import os
 import shlex
 from collections.abc import Sequence
@@ -14,9 +13,9 @@ from agents.network.weights import ACTIONS
 from agents.policy import Policy
 from cardtable.core.game import Rules
 from cardtable.core.options import FLAG, IntRange, OneOf
-from cardtable.core.players import MAX_PLAYERS, MIN_PLAYERS
 from cardtable.core.rng import check_seed
 from cardtable.core.text import shown
+from experiments.training.tables import Table, read_table, share, spelled
 
 SELF = "self"  # as an opponent: the network's newest snapshot
 PAST = "past"  # its older ones
@@ -25,7 +24,7 @@ MOST_TEST_GAMES = 10**8
 
 # These may change when a run is taken up again.
 _NOT_THE_RUN = ("out", "steps", "device", "threads", "checkpoints", "curve_games")
-_SHARES = ("learning_rate", "entropy", "gae_lambda", "gamma")  # each from 0 to 1
+_SHARES = ("learning_rate", "entropy", "gae_lambda", "gamma", "kl", "top_advantages", "average")
 _ADMITS = {
     **dict.fromkeys(("steps", "games", "rollout", "epochs", "checkpoints"), IntRange(1)),
     "lessons": IntRange(1, 2_000_000),  # all are held in memory, at 2.5 kB each
@@ -42,7 +41,7 @@ class Training:
     rules: Rules
     out: Path
     steps: int = 10_000_000  # decisions of the learner
-    tables: tuple[int, ...] = ()  # sizes, which share the games equally; if none, that of `rules`
+    tables: tuple[int | str, ...] = ()  # they share the games equally; if none, that of `rules`
     opponents: tuple[Any, ...] = (SELF, PAST, *["heuristic"] * 3, "heuristic@plain")
     yardstick: Any = "heuristic"  # the learning curve is the win rate against this bot
     start_from: str | None = None  # see `experiments.training.start`
@@ -64,6 +63,9 @@ class Training:
     actions: str = "sensible"  # or "legal": those that the network chooses among
     features: int | None = None  # their format version; None is the start's, or else the newest
     gamma: float = 1.0  # the discount, for each decision of the learner
+    kl: float = 0.0  # the weight of the divergence from the policy that made the data
+    top_advantages: float = 1.0  # the share of the decisions that is learnt from
+    average: float = 0.0  # the last share of the run, whose mean network is the result
 
     def __post_init__(self) -> None:
         if not isinstance(self.rules, Rules):
@@ -71,15 +73,14 @@ class Training:
         description = describe(self.rules.game)
         description.encoder()  # a game that has no features is refused before all else
         formats: list[Any] = [encoder.FORMAT_VERSION for encoder in description.encoders]
-        table = IntRange(MIN_PLAYERS, MAX_PLAYERS)
+        entries, gamma = tuple(self.tables) or (self.rules.num_players,), share("gamma", self.gamma)
         is_list = isinstance(self.opponents, Sequence) and not isinstance(self.opponents, str)
         clean = {
             **{name: admits(name, getattr(self, name)) for name, admits in _ADMITS.items()},
-            **{name: self._share(name) for name in _SHARES},
+            **{name: share(name, getattr(self, name)) for name in _SHARES},
             **{name: _spec(getattr(self, name)) for name in ("yardstick", "start_from", "teacher")},
             "out": Path(self.out),
-            "tables": tuple(table("each of tables", size) for size in self.tables)
-            or (self.rules.num_players,),
+            "tables": tuple(spelled(at, read_table(at, self.rules, gamma)) for at in entries),
             "opponents": tuple(map(_spec, self.opponents if is_list else [self.opponents])),
             "shaping": FLAG("shaping", self.shaping),
             "seed": check_seed(self.seed),
@@ -92,11 +93,8 @@ class Training:
         if not isinstance(self.start_from, str | None):
             raise ValueError(f"start_from must be a name or a path, not {shown(self.start_from)}")
 
-    def _share(self, name: str) -> float:
-        value = getattr(self, name)
-        if not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1):
-            raise ValueError(f"{name} must be from 0 to 1, not {shown(value)}")
-        return float(value)
+    def each_table(self) -> list[Table]:
+        return [read_table(entry, self.rules, self.gamma) for entry in self.tables]
 
     def identity(self) -> dict[str, Any]:
         """The settings that make this the same run as another, as JSON values."""

@@ -2,12 +2,17 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from agents.description import Network, describe
 from agents.network import weights
 from agents.registry import versioned, weights_path
+from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from cardtable.core.registry import find, full_id, game_ids
 from cardtable.core.text import shown
+
+_READS = {"item": "items", "seat": "seats", "trunk": "table"}  # a layer's first inputs
 
 
 def read_start(name: str, rules: Rules) -> weights.Network:
@@ -17,6 +22,17 @@ def read_start(name: str, rules: Rules) -> weights.Network:
         known = "".join(f"{built_in}, " for built_in in _built_in_networks(rules))
         raise ValueError(f"there is no network {shown(name)}: give {known}or a weights file")
     return weights.read_to_train(Path(name) if path == Path(bot) else path, rules)
+
+
+def start_layers(name: str, rules: Rules, format_version: int | None) -> Array:
+    """A later format adds columns to each part of the features. Their weights start at 0."""
+    start, layers = read_start(name, rules), weights.blank_layers(rules, 1, format_version)
+    features = describe(rules.game).encoder(start.format_version).FEATURES
+    for layer in layers.dtype.names or ():
+        old, new = start.layers[layer][0], layers[layer][0]
+        at = features[_READS[layer]].shape[-1] if layer in _READS else 0
+        new[:] = np.insert(old, [at] * (len(new) - len(old)), 0, axis=0)
+    return layers
 
 
 def versioned_start(name: str, rules: Rules) -> str:

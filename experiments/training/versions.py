@@ -27,12 +27,14 @@ def for_new_run(settings: Training) -> Training:
     features = describe(settings.rules.game).encoder(settings.features).FORMAT_VERSION
     if settings.start_from is not None:
         features = read_start(settings.start_from, settings.rules).format_version or features
-        if settings.features not in (None, features):
+        if (settings.features or features) < features:
             raise ValueError(
                 f"{settings.start_from} reads features of format {features}, "
                 f"and cannot start a run on format {settings.features}"
             )
-    return dataclasses.replace(settings, features=features, **_bots(settings, {}))
+    return dataclasses.replace(
+        settings, features=settings.features or features, **_bots(settings, {})
+    )
 
 
 def for_stored_run(settings: Training, stored: Mapping[str, Any]) -> Training:
@@ -66,7 +68,7 @@ def digest_of(bot: Any, rules: Rules) -> str | None:
 def _complete(stored: Mapping[str, Any], rules: Rules) -> dict[str, Any]:
     """A run lacks the settings and options that came after it. The first release meant -v0."""
     complete = {**type(rules)().options(), "actions": "sensible", "features": 1}
-    complete |= {"gamma": 1.0, **stored}
+    complete |= {"gamma": 1.0, "kl": 0.0, "top_advantages": 1.0, "average": 0.0, **stored}
     if "features" in stored:
         return complete
 

@@ -98,7 +98,7 @@ def test_a_network_may_be_trained_on_all_legal_actions(tmp_path):
         )
         env.seed(0)
         env.reset()
-        (_, batch), same = env._tables[0], []
+        batch, same = env._parts[0].batch, []
         for _ in range(4):
             env.step(env.action_masks().argmax(axis=1))
             same.append(env.action_masks().sum() == batch.states.action_masks().sum())
