@@ -11,7 +11,7 @@ import safetensors
 import safetensors.numpy
 
 import cardtable
-from agents.description import describe
+from agents.description import Encoder, describe
 from agents.network import policy
 from agents.network.bot import NetworkBot
 from agents.network.layers import weights_record
@@ -43,7 +43,7 @@ class Network:
     command: str
     seed: int
     steps: int
-    format_version: int | None = None  # of the features that it reads; None is the newest
+    format_version: int | None = None  # of the features that it reads; None goes by the layers
     actions: str = "sensible"  # those that it chooses among
     practised: dict[str, list[Any]] = field(default_factory=dict)  # see `practice`
 
@@ -80,15 +80,25 @@ def network_bot(
     actions: str = "sensible",
 ) -> NetworkBot:
     """Plays `layers`, which it does not copy. At a temperature of 0 it takes its best choice."""
-    helpers = rules.game.engine, describe(rules.game).encoder(format_version)
+    helpers = rules.game.engine, _encoder(rules, layers, format_version)
     pruned = ACTIONS("actions", actions) == "sensible"
     return NetworkBot(name, rules, seed, policy, helpers, (layers, float(temperature), pruned))
+
+
+def _encoder(rules: Rules, layers: Array, format_version: int | None) -> Encoder:
+    """That of this format, or else the newest whose features the layers fit."""
+    description = describe(rules.game)
+    named = description.encoder(format_version)
+    for encoder in [named] if format_version else reversed(description.encoders):
+        if weights_record(encoder.FEATURES) == layers.dtype:
+            return encoder
+    raise ValueError(f"these layers do not fit the features of {rules.game.id}")
 
 
 def save(path: PathLike, rules: Rules, network: Network) -> None:
     tensors = {name: network.layers[name][0] for name in network.layers.dtype.names or ()}
     about = {name: getattr(network, name) for name in _ABOUT}
-    version = describe(rules.game).encoder(network.format_version).FORMAT_VERSION
+    version = _encoder(rules, network.layers, network.format_version).FORMAT_VERSION
     write_tensors(path, FORMAT, version, rules, tensors, about)
 
 

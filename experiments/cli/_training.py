@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from cardtable.core.extras import require
 from experiments.cli._options import seed_option
-from experiments.extras import require
 from experiments.training.settings import Training
 
 _SETTINGS = {
@@ -21,7 +21,7 @@ _SETTINGS = {
     "gamma": "The discount for each decision. Below 1, a win is worth more if it comes sooner.",
     "kl": "The weight of the KL divergence from the policy that made the data.",
     "top_advantages": "Learn only from this share of the decisions, by the size of the advantage.",
-    "average": "The result is the mean of the networks over this last share of the run.",
+    "average": "End with the mean of the snapshots of this last share of the run.",
     "device": "For torch, such as cuda.",
     "threads": "For torch, and for the games.",
     "checkpoints": "Points of the learning curve; each adds a snapshot to the pool.",

@@ -4,12 +4,23 @@ import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from experiments.games import NEWEST, rules_for
 from experiments.tournament import Results, Settings, print_results, tournament
 from experiments.training.settings import Training
 
-STEPS = 500_000
+STEPS = 600_000
+# A run this short gains most from a teacher, and from playing only the bot that it is rated by.
+RECIPE: dict[str, Any] = {
+    "teacher": "heuristic",
+    "lessons": 100_000,
+    "opponents": ("heuristic",),
+    "games": 1024,
+    "minibatch": 1024,
+    "learning_rate": 0.0015,
+    "entropy": 0.01,
+}
 DEALS = 500
 
 
@@ -21,10 +32,10 @@ def train_and_rank(game: str, folder: Path) -> Results:
 
     rules = rules_for(game, {"num_players": 2})
     say("compiling the game and its bots, unless an earlier run has")
-    training = Training(rules, folder, STEPS, games=1024, checkpoints=6, curve_games=2000)
+    training = Training(rules, folder, STEPS, checkpoints=4, curve_games=2000, **RECIPE)
     weights = train(training, say, bar=False).weights
     say(f"playing a tournament of {DEALS} deals, each from both seats")
-    bots = (str(weights), "ppo", "heuristic", "random")
+    bots = (str(weights), "ppo", "heuristic", "heuristic@plain")
     return tournament(
         Settings(rules, bots, DEALS, folder / "tournament", anchor="heuristic", workers=1),
         progress=False,

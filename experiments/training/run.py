@@ -202,6 +202,8 @@ class _Run:
 
     def measure(self) -> str:
         """Adds a point to the curve and a snapshot to the pool, and saves all."""
+        if self.now.steps >= self.settings.steps:
+            self._average()
         network, points, rates = self.network(), [], []
         for yardstick in self.yardsticks:
             players = yardstick.rules.num_players
@@ -219,6 +221,13 @@ class _Run:
         self.model.logger.dump(network.steps)
         against = name_of(self.settings.yardstick)
         return f"step {network.steps:>11,}: against {against}, {', '.join(rates)}"
+
+    def _average(self) -> None:
+        count = round(self.settings.average * self.settings.checkpoints)
+        if count:
+            layers = np.concatenate([*self.pool.snapshots[-count:], self.network().layers])
+            mean = layers.view(np.float32).reshape(len(layers), -1).mean(axis=0)
+            self.policy.network.adopt(mean.view(layers.dtype))
 
     def save(self) -> None:
         if (now := self.now) is not self._saved:

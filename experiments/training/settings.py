@@ -65,7 +65,7 @@ class Training:
     gamma: float = 1.0  # the discount, for each decision of the learner
     kl: float = 0.0  # the weight of the divergence from the policy that made the data
     top_advantages: float = 1.0  # the share of the decisions that is learnt from
-    average: float = 0.0  # the last share of the run, whose mean network is the result
+    average: float = 0.0  # the last share of the run, the mean of whose snapshots is the result
 
     def __post_init__(self) -> None:
         if not isinstance(self.rules, Rules):

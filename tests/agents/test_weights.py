@@ -103,7 +103,7 @@ def rewritten(tensors=None, **metadata):
         (lambda: b"PK\x03\x04 a zip of pickles", "not a safetensors file"),
         (lambda: safetensors.numpy.save({"x": np.zeros(1)}), "not a cardtable-weights file"),
         (lambda: rewritten(game="kungfood-v0"), "is for kungfood-v0, not for kaboo-v0"),
-        (lambda: rewritten(format_version="2"), "format version 2"),
+        (lambda: rewritten(format_version="9"), "format version 9"),
         (lambda: rewritten(options="7"), "metadata is damaged"),
         (lambda: rewritten(steps="{"), "metadata is damaged"),
         (lambda: rewritten(steps='"many"'), "steps is 'many'"),

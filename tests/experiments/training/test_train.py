@@ -10,13 +10,14 @@ import pytest
 import agents
 import kabooenv
 from agents import description
-from agents.match import win_rate
+from agents.match import win_rate, win_shares
 from agents.network import weights
 from experiments.cli import main
 from experiments.training.env import TrainingEnv
 from experiments.training.exploit import Exploit, exploit, own_folder
 from experiments.training.run import train
 from experiments.training.settings import Training
+from experiments.training.start import start_layers
 from kungfoodenv import kungfood_v1
 
 RULES = kabooenv.Rules(num_players=2)
@@ -60,20 +61,61 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path):
 
 def test_the_recorded_command_makes_the_same_network(tmp_path, monkeypatch):
     rules = kabooenv.Rules(pairs=True)
-    first = weights.read(train(Training(rules, tmp_path / "a" / "run", 512, **TINY)).weights, rules)
+    recipe = {"tables": (4, "2,rounds=2,gamma=0.9"), "kl": 0.1, "average": 0.5, **TINY}
+    settings = Training(rules, tmp_path / "a" / "run", 512, top_advantages=0.5, **recipe)
+    first = weights.read(train(settings).weights, rules)
     monkeypatch.chdir(tmp_path)
     assert main(shlex.split(first.command)[1:]) == 0
     again = weights.read(tmp_path / "run" / "weights.safetensors", rules)
     assert again.layers.tobytes() == first.layers.tobytes()
 
 
-@pytest.mark.parametrize("start", ["ppo", "kaboo-v0/ppo"])
+@pytest.mark.parametrize("start", ["ppo-v0", "kaboo-v0/ppo-v0"])
 def test_a_run_starts_from_a_network_of_other_options(tmp_path, start):
     rules = kabooenv.Rules(num_players=2, pairs=True)
     with pytest.raises(ValueError, match="was trained with pairs=False"):
-        agents.load("ppo", rules)
+        agents.load("ppo-v0", rules)
     settings = Training(rules, tmp_path, 256, start_from=start, **TINY | {"curve_games": 100})
     assert train(settings).curve[0].win_rate > 0.3
+
+
+def test_a_network_plays_the_options_of_its_tables_and_no_others(tmp_path):
+    tables = ("2,pairs=true", "3,call=claim")
+    path = train(Training(RULES, tmp_path, 256, tables=tables, **TINY)).weights
+    agents.load(path, RULES.replace(pairs=True, call="claim"))
+    with pytest.raises(ValueError, match="trained with showdown='lowest',"):
+        agents.load(path, RULES.replace(showdown="callers"))
+
+
+def test_a_start_of_an_earlier_format_plays_as_it_did():
+    layers = start_layers("ppo-v0", RULES, 2)
+    assert layers.itemsize > weights.blank_layers(RULES, 1, 1).itemsize
+    widened = weights.network_bot("widened", RULES, 0, layers)
+    shares = win_shares(widened, agents.load("ppo-v0", RULES), np.arange(100, dtype=np.uint64))
+    assert (shares == 0.5).all()
+
+
+def test_the_average_is_that_of_the_last_snapshots(tmp_path):
+    def snapshots(average):
+        train(Training(RULES, tmp_path / str(average), 1024, average=average, **TINY))
+        paths = sorted((tmp_path / str(average) / "snapshots").iterdir())
+        return [weights.read(path, RULES).layers["core"] for path in paths]
+
+    plain, averaged = snapshots(0), snapshots(0.5)
+    assert abs(plain[-1] - averaged[-1]).max() > 1e-5
+    np.testing.assert_allclose(averaged[-1], np.mean(plain[-3:], axis=0), atol=1e-7)
+
+
+def test_threads_change_no_game(monkeypatch):
+    def features(threads):
+        bots = [agents.load("heuristic", RULES)]
+        env = TrainingEnv(RULES, (2,), 32, lambda rules: bots, threads=threads)
+        env.seed(0)
+        env.reset()
+        return [env.step(env.action_masks().argmax(axis=1))[0].tobytes() for _ in range(40)]
+
+    monkeypatch.setattr("experiments.training.env.MOST_PART", 5)
+    assert features(3) == features(1)
 
 
 def test_a_game_that_nobody_wins_counts_as_lost(tmp_path):
@@ -157,7 +199,7 @@ def test_shaping_changes_a_games_rewards_by_a_constant():
 
 def test_a_discount_makes_no_loss_worth_putting_off():
     rules, gamma = kungfood_v1.Rules(num_players=3, starting_ki=1000, max_turns=9), 0.9
-    env = TrainingEnv(rules, [3], 1, lambda rules: [agents.load("random", rules)], gamma=gamma)
+    env = TrainingEnv(rules, ["3,gamma=0.9"], 1, lambda rules: [agents.load("random", rules)])
     env.seed(0)
     env.reset()
     rewards, done = [], [False]
@@ -185,6 +227,13 @@ def test_a_folder_with_another_run_is_left_alone(tmp_path):
         ("--steps 0", "steps"),
         ("--opponents self nobody", "nobody"),
         ("--tables 2 9", "tables"),
+        ("--tables 2,pairs", "the table '2,pairs'"),
+        ("--tables 2,jokers=3", "jokers"),
+        ("--tables 2,gamma=1.5", "gamma must be from 0 to 1"),
+        ("--tables 2,num_players=3", "size comes first"),
+        ("--tables two", "each of tables"),
+        ("--tables 2,pairs=true --opponents ppo-v0", "was trained with pairs=False"),
+        ("--top-advantages 2", "top_advantages"),
         ("--device abacus", "abacus"),
         ("--device meta", "'meta' cannot be used"),
         ("--ent-coef 2", "entropy"),
