@@ -1,6 +1,6 @@
 """A bot made of any function from a prompt to a reply, such as a language model.
 
-    pip install torch transformers
+    pip install torch "transformers>=5.27"
     python examples/text_bot.py kaboo --games 10
 
 That plays a small open model against a built-in bot, and counts how often it named a choice. To
@@ -14,10 +14,12 @@ import functools
 from collections import Counter
 from typing import ClassVar
 
-from experiments.games import rules_for
+import kabooenv
 from experiments.play import watch
+from kungfoodenv import kungfood_v1
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+RULES = {"kaboo": kabooenv.Rules, "kungfood-v1": kungfood_v1.Rules}
 
 
 def text_bot(reply, tries=3):
@@ -42,7 +44,7 @@ def text_bot(reply, tries=3):
                 try:
                     action = seat.parse(answer)
                 except ValueError as error:
-                    prompt += f"\n\n{error}. Reply with one of those, and nothing else."
+                    prompt += f"\n\n{error}. Answer with one word from that list."
                 else:
                     self.answered_at[attempt] += 1
                     return action
@@ -59,7 +61,7 @@ def prompt_for(seat, earlier):
         "\n".join(["Earlier:", *earlier]) if earlier else "",
         seat.text(),
         choices,
-        "Reply with the word before the colon of your choice, and nothing else.",
+        f"Which do you choose? Answer with one word from this list: {', '.join(seat.choices())}.",
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -86,9 +88,7 @@ class LocalModel:
         if surplus := self.cache.get_seq_length() - shared:
             self.cache.crop(-surplus)
         self.cached = tokens
-        output = self.model.generate(
-            **inputs, past_key_values=self.cache, max_new_tokens=16, do_sample=False
-        )
+        output = self.model.generate(**inputs, cache=self.cache, max_new_tokens=16, do_sample=False)
         return self.tokenizer.decode(output[0, len(tokens) :], skip_special_tokens=True)
 
 
@@ -98,13 +98,13 @@ SmallModel = text_bot(lambda prompt: local_model(MODEL)(prompt))
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("game", nargs="?", default="kaboo")
+    parser.add_argument("game", nargs="?", choices=RULES, default="kaboo")
     parser.add_argument("--model", default=MODEL)
     parser.add_argument("--opponent", default="heuristic")
     parser.add_argument("--games", type=int, default=2)
     args = parser.parse_args()
 
-    rules, bot = rules_for(args.game, {"num_players": 2}), text_bot(local_model(args.model))
+    rules, bot = RULES[args.game](num_players=2), text_bot(local_model(args.model))
     for game in range(args.games):
         seat, bots = game % 2, [args.opponent]
         bots.insert(seat, bot)

@@ -17,6 +17,11 @@ def test_the_examples_on_records_and_playing_run(tmp_path, monkeypatch):
     assert {path.name for path in tmp_path.iterdir()} == {"game.json", "game.gif", "table.png"}
 
 
+def test_the_example_on_text_prints_what_the_page_says(capsys):
+    exec(*blocks("text.md", "python"), {})
+    assert [capsys.readouterr().out] == blocks("text.md", "text")
+
+
 def test_the_example_of_the_format_is_a_record(tmp_path):
     (tmp_path / "game.json").write_text(*blocks("records.md", "json"))
     assert records.load(tmp_path / "game.json").replay().reveal().turn == 1
