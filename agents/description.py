@@ -36,6 +36,9 @@ class SearchModel(Protocol):
     def value_features(self, state: Record, setup: Record, seat: int, out: Array, /) -> None:
         """Writes the value network's input for one seat over zeros."""
 
+    def belief_features(self, world: Record, setup: Record, rival: int, out: Array, /) -> None:
+        """Writes the belief's input for a rival of the player who is asked, over zeros."""
+
     def terminal_value(self, state: Record, setup: Record, seat: int, /) -> float:
         """What a round that has just been scored is worth."""
 
@@ -63,6 +66,16 @@ class Budget(NamedTuple):
     doubt: float = 0.0  # the share of a win by which the value network must favour another choice
 
 
+class NetworkBudget(NamedTuple):
+    """How hard the search works with a network, and how far it strays from its policy."""
+
+    simulations: int  # of a decision, at most
+    turns: int  # that a rollout plays at least; 0 plays out the round
+    eta: float  # the weight of a win against the log of the policy's chance
+    reach: float  # a candidate's logit is less than this far under the best
+    proposals: int  # from which the belief draws each world
+
+
 @dataclass(frozen=True, eq=False)
 class Random:
     pass
@@ -88,7 +101,16 @@ class Network:
     weights: Path
 
 
-Version: TypeAlias = Random | Heuristic | Search | Network
+@dataclass(frozen=True, eq=False)
+class NetworkSearch:
+    network: Network  # which plays its rollouts, and judges them
+    model: SearchModel
+    belief: Path
+    budget: Callable[[Rules], NetworkBudget]
+
+
+AnySearch: TypeAlias = Search | NetworkSearch
+Version: TypeAlias = Random | Heuristic | Network | AnySearch
 V = TypeVar("V", bound=Version)
 
 

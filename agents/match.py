@@ -6,6 +6,7 @@ import numpy as np
 
 from agents.bot import Bot
 from cardtable.compiler import Array
+from cardtable.core.game import Rules
 from cardtable.core.rng import fold_in
 from cardtable.core.state_array import StateArray
 
@@ -21,13 +22,29 @@ class WinRate(NamedTuple):
         return f"{self.mean:.1%} ± {self.margin:.1%}"
 
 
+def deal_seeds(deals: int, seed: int) -> Array:
+    return fold_in(fold_in(seed, 2**62), np.arange(deals))
+
+
+def from_every_seat(rules: Rules, deals: Array) -> tuple[StateArray, Array, Array]:
+    """A game for each deal and seat, the challenger's seat in each, and the bots' seeds."""
+    seats = np.tile(np.arange(rules.num_players), len(deals))
+    seeds = np.repeat(deals, rules.num_players)
+    return StateArray.dealt(rules, seeds), seats, fold_in(seeds, 2**62 + seats)
+
+
+def over_deals(means: Array, players: int) -> WinRate:
+    """From a mean for each deal."""
+    deals = len(means)
+    margin = 1.96 * means.std(ddof=1) / np.sqrt(deals) if deals > 1 else 1.0
+    return WinRate(float(means.mean()), float(margin), deals * players)
+
+
 def win_shares(challenger: Bot, table: Bot, deals: Array) -> Array:
     """The challenger's share of the win on each deal, averaged over all the seats."""
     players = challenger.rules.num_players
-    seats = np.tile(np.arange(players), len(deals))
+    states, seats, bot_seeds = from_every_seat(challenger.rules, deals)
     own = (1 << seats).astype(np.uint8)
-    seeds = np.repeat(deals, players)
-    states, bot_seeds = StateArray.dealt(challenger.rules, seeds), fold_in(seeds, 2**62 + seats)
     rewards = np.zeros((len(states), players), np.float32)
     challenger.prepare(states)
     table.prepare(states)
@@ -40,8 +57,7 @@ def win_shares(challenger: Bot, table: Bot, deals: Array) -> Array:
 
 def win_rate(challenger: Bot, table: Bot, deals: int, seed: int) -> WinRate:
     """Each deal is played from every seat, so the interval is over deals."""
-    seeds = fold_in(fold_in(seed, 2**62), np.arange(deals))
+    seeds = deal_seeds(deals, seed)
     chunks = (seeds[first : first + _CHUNK] for first in range(0, deals, _CHUNK))
     shares = np.concatenate([win_shares(challenger, table, chunk) for chunk in chunks])
-    margin = 1.96 * shares.std(ddof=1) / np.sqrt(deals) if deals > 1 else 1.0
-    return WinRate(float(shares.mean()), float(margin), deals * challenger.rules.num_players)
+    return over_deals(shares, challenger.rules.num_players)

@@ -1,5 +1,6 @@
 """Finding a bot by its name."""
 
+import functools
 import os
 from pathlib import Path
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 from agents import random_bot
 from agents.bot import Bot
 from agents.compiled_bot import CompiledBot
-from agents.description import Heuristic, Network, Search, Version, describe
+from agents.description import Heuristic, Network, NetworkSearch, Search, Version, describe
 from agents.network import weights
 from agents.policy import Policy, PolicyBot
-from agents.search import rollouts
+from agents.search import network_rollouts, rollouts
+from agents.search.belief import read_belief
 from agents.search.value_network import read_value_network
 from agents.user_bot import NETWORKS, UserBot, import_bot
 from cardtable.core.game import Rules
@@ -53,12 +55,19 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
 
 
 def built_in(rules: Rules) -> dict[str, str]:
-    """The bare name of each bot that this game has, and the version that it means."""
-    return {version.rpartition("-")[0]: version for version in describe(rules.game).bots}
+    """The bare name of each bot that this game has, and the version that it means.
+
+    That is the newest, but a search gives way to an older one if its network cannot play the rules.
+    """
+    return {
+        name.rpartition("-")[0]: name
+        for name, version in describe(rules.game).bots.items()
+        if not isinstance(version, NetworkSearch) or _can_play(version.network.weights, rules)
+    }
 
 
 def versioned(name: str, rules: Rules) -> str:
-    """`search@50` as `search-v0@50`, for a run to store. Any other name stays as it is."""
+    """`search@50` as `search-v1@50`, for a run to store. Any other name stays as it is."""
     stem, at, variant = name.partition("@")
     return built_in(rules).get(stem, stem) + at + variant if _version(name, rules) else name
 
@@ -74,6 +83,16 @@ def split_temperature(name: str) -> tuple[str, str | None]:
     file, at, variant = name.rpartition("@")
     is_split = at and file.endswith(".safetensors") and not os.path.isfile(name)
     return (file, variant) if is_split else (name, None)
+
+
+@functools.lru_cache(maxsize=64)
+def _can_play(path: Path, rules: Rules) -> bool:
+    weights.read_to_train(path, rules)  # a damaged file is an error
+    try:
+        weights.read(path, rules)
+    except ValueError:
+        return False
+    return True
 
 
 def _users(name: str, rules: Rules, seed: int | None, bot: Any) -> Bot:
@@ -98,20 +117,35 @@ def _built_in(name: str, version: Version, rules: Rules, seed: int | None) -> Bo
                 OneOf("plain")(f"the variant of {bare}", variant)
             return CompiledBot(name, rules, seed, policy, arguments=(plain if at else parameters,))
         case Search(heuristic, model, value_network, budget_of):
-            budget = budget_of(rules)
-            if at:
-                given = int(variant) if variant.isdecimal() and len(variant) < 20 else variant
-                simulations = IntRange(1, 10**7)(f"the simulations of {bare}", given)
-                name, budget = f"{stem}@{simulations}", budget._replace(simulations=simulations)
+            name, budget = _with_simulations(name, budget_of(rules))
             arguments = heuristic.parameters, read_value_network(value_network, rules), *budget
             helpers = engine, heuristic.policy, model
             return CompiledBot(name, rules, seed, rollouts, helpers, arguments)
+        case NetworkSearch(Network(path), model, belief, network_budget_of):
+            name, budget = _with_simulations(name, network_budget_of(rules))
+            network = weights.read(path, rules)
+            encoder = describe(rules.game).encoder(network.format_version)
+            pruned = network.actions == "sensible"
+            arguments = network.layers, pruned, read_belief(belief, rules), *budget
+            return CompiledBot(
+                name, rules, seed, network_rollouts, (engine, encoder, model), arguments
+            )
         case Network(path):
             return _network(stem, path, rules, seed, variant if at else None)
         case _ if at:
             raise ValueError(f"there is no bot {shown(name)}: {bare} takes nothing after @")
         case _:
             return CompiledBot(name, rules, seed, random_bot, (engine,))
+
+
+def _with_simulations(name: str, budget: Any) -> tuple[str, Any]:
+    """The name and the budget of a search that may have a number after `@`."""
+    stem, at, variant = name.partition("@")
+    if not at:
+        return name, budget
+    given = int(variant) if variant.isdecimal() and len(variant) < 20 else variant
+    simulations = IntRange(1, 10**7)(f"the simulations of {stem.rpartition('-')[0]}", given)
+    return f"{stem}@{simulations}", budget._replace(simulations=simulations)
 
 
 def _network(

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from agents.description import Budget
+from agents.description import Budget, NetworkBudget
+from agents.kaboo.belief_features import belief_features as belief_features
 from agents.kaboo.evidence import likelihood
 from agents.kaboo.value_features import LOW
 from agents.kaboo.value_features import value_features as value_features
@@ -32,6 +33,14 @@ SWEEPS = 8  # tries at a new face for each card that there is evidence about
 def budget(rules: Rules) -> Budget:
     simulations, turns = (8000, 3) if rules.num_players == 2 else (6000, 4)
     return Budget(simulations if is_usual(rules.setup[0]) else simulations // 6, turns)
+
+
+def network_budget(rules: Rules) -> NetworkBudget:
+    """The critic knows only the win, and the belief only the usual totals and calls."""
+    setup = rules.setup[0]
+    is_known = setup["call_threshold"] == LOW and not (setup["pairs"] or setup["claims"])
+    budget = NetworkBudget(600, turns=1, eta=400.0, reach=9.0, proposals=12 if is_known else 1)
+    return budget._replace(turns=0, eta=50.0) if setup["score_reward"] else budget
 
 
 @inlined

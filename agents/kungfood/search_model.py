@@ -1,6 +1,7 @@
 """What the search needs to know about Kung Food."""
 
-from agents.description import Budget
+from agents.description import Budget, NetworkBudget
+from agents.kungfood.belief_features import belief_features as belief_features
 from agents.kungfood.value_features import value_features as value_features
 from cardtable.compiler import Array, compiled, inlined
 from cardtable.core.game import Rules
@@ -18,6 +19,10 @@ def budget(rules: Rules) -> Budget:
 def budget_v1(rules: Rules) -> Budget:
     """In `kungfood-v1` the end is nearer, so longer rollouts pay at a large table."""
     return Budget(600, 2) if rules.num_players == 2 else Budget(400, 4, doubt=0.01)
+
+
+def network_budget(rules: Rules) -> NetworkBudget:
+    return NetworkBudget(160, turns=1, eta=400.0, reach=4.0, proposals=8)
 
 
 @compiled

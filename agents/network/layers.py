@@ -120,6 +120,18 @@ def forward(weights: Record, features: Record, logits: Array) -> None:
                 logits[FIRST_ITEM + at] = logit(weights.item_logit, about_item)
 
 
+@compiled
+def value(weights: Record, features: Record) -> float:
+    """The critic's estimate of the rewards to come. It reads the privileged features too."""
+    items, seats = scratch(_ITEM_CELLS, np.float32), scratch(_SEAT_CELLS, np.float32)
+    core, critic = scratch(TRUNK, np.float32), scratch(CRITIC, np.float32)
+    read_items_and_seats(weights, features, items, seats)
+    read_table(weights, features, seats, core)
+    dense(weights.critic, core, 1.0, critic)
+    add_inputs(weights.critic, TRUNK, features.privileged, 1 / SCALE, critic)
+    return logit(weights.value, critic)
+
+
 @inlined
 def add_to(total: Array, values: Array) -> None:
     for at in range(len(total)):

@@ -1,4 +1,4 @@
-"""How a network chooses. It reads the observation and the action mask, and nothing else."""
+"""How a network chooses, from the observation and the action mask, and nothing else."""
 
 import math
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents.network.features import CHOICES
-from agents.network.layers import forward
+from agents.network.layers import forward, value
 from cardtable.compiler import Array, Record, compiled, scratch
 from cardtable.core.kernels import only_action
 from cardtable.core.rng import uniform
@@ -91,3 +91,20 @@ def write_logits(
     for choice in range(CHOICES):
         if features.allowed[choice]:
             out[features.actions[choice]] = logits[choice]
+
+
+@compiled
+def estimate(
+    state: Record, setup: Record, engine: Any, encoder: Any, weights: Record, pruned: bool
+) -> float:
+    """The critic's value for the player who is asked. It reads hidden cards, so never choose by it.
+
+    It was trained only where that player has a choice.
+    """
+    observation, full = scratch(MAX_OBSERVATION, np.int8), scratch(MAX_OBSERVATION, np.int8)
+    mask, features = scratch(MAX_ACTIONS, np.int8)[: setup.actions], scratch(1, encoder.FEATURES)[0]
+    look(state, setup, engine, encoder, observation, mask, pruned)
+    encoder.encode(observation, setup, mask, features)
+    engine.observe(state, setup, state.asked, True, full)
+    encoder.encode_privileged(full, setup, features.privileged)
+    return value(weights, features)

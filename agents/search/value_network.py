@@ -39,9 +39,9 @@ def load_value_network(rules: Rules) -> Array:
 
 
 @functools.lru_cache(maxsize=16)
-def read_value_network(path: Path, rules: Rules) -> Array:
+def read_value_network(path: Path, rules: Rules, kind: str = FORMAT) -> Array:
     """The file holds weights for two players, and for more; see `experiments.tools.fit_value`."""
-    tensors, _ = read_tensors(path, FORMAT, VERSION, rules)
+    tensors, _ = read_tensors(path, kind, VERSION, rules)
     value_net = np.zeros(1, VALUE_NETWORK)
     for name, both in tensors.items():
         value_net[name][0] = both[int(rules.num_players > 2)]
@@ -54,16 +54,22 @@ def win_chance(
 ) -> float:
     scores, best = scratch(MAX_PLAYERS, np.float64), 0.0 if value_net.nobody else -np.inf
     for other in range(setup.players):
-        features, hidden = scratch(VALUE_FEATURES, np.float32), scratch(HIDDEN, np.float32)
+        features = scratch(VALUE_FEATURES, np.float32)
         search_model.value_features(state, setup, other, features)
-        dense(value_net.hidden, features, 1.0, hidden)
-        scores[other] = logit(value_net.score, hidden)
+        scores[other] = score(value_net, features)
         best = max(best, scores[other])
     total = decay(best) if value_net.nobody else 0.0
     for other in range(setup.players):
         scores[other] = decay(best - scores[other])
         total += scores[other]
     return scores[seat] / total
+
+
+@inlined
+def score(network: Record, features: Array) -> float:
+    hidden = scratch(HIDDEN, np.float32)
+    dense(network.hidden, features, 1.0, hidden)
+    return logit(network.score, hidden)
 
 
 @inlined

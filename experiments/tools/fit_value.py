@@ -1,6 +1,7 @@
 """Fits the search's value network to the heuristic's games."""
 
 import itertools
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +67,10 @@ def positions(rules: Rules, steps: int) -> tuple[Array, Array]:
 
 
 def fit(features: Array, shares: Array, *more: Array) -> dict[str, Array]:
-    """`more` are further features and shares, in turn, from tables of other sizes."""
+    """`more` are further features and shares, in turn, from tables of other sizes.
+
+    Where several rows of features stand for one share, their scores are added.
+    """
     torch.manual_seed(0)
     hidden, score = (
         torch.nn.Linear(value_network.VALUE_FEATURES, value_network.HIDDEN),
@@ -86,7 +90,8 @@ def fit(features: Array, shares: Array, *more: Array) -> dict[str, Array]:
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.01, len(batches))
     for at in torch.randperm(len(batches)).tolist():
         inputs, targets, rows = batches[at]
-        scores, results = model(inputs[rows]), targets[rows]
+        results = targets[rows]
+        scores = model(inputs[rows].float()).reshape(*results.shape, -1).sum(dim=2)
         if nobody:
             scores = torch.nn.functional.pad(scores, (0, 1))
             results = torch.cat([results, 1 - results.sum(dim=1, keepdim=True)], dim=1)
@@ -102,13 +107,10 @@ def fit(features: Array, shares: Array, *more: Array) -> dict[str, Array]:
     }
 
 
-@click.command()
-@click.argument("game", type=GAME)
-@click.option("--out", metavar="FILE", help="A new file.  [default: GAME-value.safetensors]")
-@click.option("--steps", default=15_000_000, help="Of self-play, for each table size.")
-def main(game: str, steps: int, out: str | None) -> None:
-    """Writes a value network for GAME, to list in its description as a new version of `search`."""
-    path = Path(out or f"{game}-value.safetensors")
+def write_fitted(
+    path: Path, kind: str, game: str, examples: Callable[[Rules], tuple[Array, Array]], command: str
+) -> None:
+    """Fits a network to each group of `TABLES`, and writes them to a new file."""
     if path.exists():
         raise click.ClickException(
             f"{path} exists, and a version never changes: give another --out"
@@ -116,13 +118,23 @@ def main(game: str, steps: int, out: str | None) -> None:
     torch.set_num_threads(1)
     fits = []
     for sizes in TABLES:
-        played = (positions(rules_for(game, {"num_players": size}), steps) for size in sizes)
+        played = (examples(rules_for(game, {"num_players": size})) for size in sizes)
         fits.append(fit(*itertools.chain.from_iterable(played)))
     tensors = {name: np.stack([one[name] for one in fits]) for name in fits[0]}
     rules = rules_for(game, {})
-    about = {"command": f"python -m experiments.tools.fit_value {game} --steps {steps}"}
-    write_tensors(path, value_network.FORMAT, value_network.VERSION, rules, tensors, about)
+    write_tensors(path, kind, value_network.VERSION, rules, tensors, {"command": command})
     click.echo(f"Wrote {path}")
+
+
+@click.command()
+@click.argument("game", type=GAME)
+@click.option("--out", metavar="FILE", help="A new file.  [default: GAME-value.safetensors]")
+@click.option("--steps", default=15_000_000, help="Of self-play, for each table size.")
+def main(game: str, steps: int, out: str | None) -> None:
+    """Writes a value network for GAME, to list in its description as a new version of `search`."""
+    path = Path(out or f"{game}-value.safetensors")
+    command = f"python -m experiments.tools.fit_value {game} --steps {steps}"
+    write_fitted(path, value_network.FORMAT, game, lambda rules: positions(rules, steps), command)
 
 
 if __name__ == "__main__":
