@@ -7,9 +7,10 @@ TORCH_INDEX ?=
 EXTRAS_demo := train
 EXTRAS_test := train,cluster,onnx,openspiel,dev
 EXTRAS_examples := train,examples
+EXTRAS_benchmarl := train,benchmarl
 EXTRAS_bench := bench
 
-.PHONY: demo test lint examples bench oldest
+.PHONY: demo test lint examples benchmarl bench oldest
 
 demo: $(VENV)/installed-demo
 	$(BIN)/python -m experiments.tools.demo
@@ -23,9 +24,22 @@ lint: $(VENV)/installed-test
 	$(BIN)/mypy
 	$(BIN)/mypy examples/kuhn/kuhnenv
 
+# Short runs. With no flags, each learns for as long as the manual says.
 examples: $(VENV)/installed-examples
+	$(BIN)/python examples/maskable_ppo.py 160000 --game kungfood --deals 300
+	$(BIN)/python examples/selfplay_ppo.py --total-timesteps 300000 --num-envs 256 --deals 300
+	$(BIN)/python examples/memory_ppo.py --total-timesteps 260000 --imitation 0.95 --deals 300
 	$(BIN)/python examples/tianshou_dqn.py
 	$(BIN)/python examples/torchrl_reinforce.py
+	$(BIN)/python examples/openspiel_nfsp_ismcts.py --episodes 500 --simulations 10 --deals 5
+	$(BIN)/python examples/text_bot.py kaboo --games 1
+	$(BIN)/python examples/blind_spot.py heuristic
+	PYTHONPATH=examples $(BIN)/cardtable tournament kaboo --players 2 --bots my_bot:Thrifty heuristic --deals 50
+	PYTHONPATH=examples/kuhn $(BIN)/python -c "import kuhnenv, cardtable.testing as t; t.check_game(kuhnenv.GAME)"
+	$(MAKE) benchmarl VENV=$(VENV)-benchmarl
+
+benchmarl: $(VENV)/installed-benchmarl
+	$(BIN)/python examples/benchmarl_mappo.py 4000 --deals 200
 
 bench: $(VENV)/installed-bench
 	$(BIN)/cardtable bench --full

@@ -100,12 +100,31 @@ class ParallelCardEnv(ParallelEnv):
                     "action_mask": packed[action_mask],
                 }
         else:
-            for agent in self.possible_agents:
-                observations[agent] = env.observe(agent)
-                observations[agent]["action_mask"][PASS] |= agent != asked
+            observations = self._observe_by_settings(asked)
         for agent, info in env.infos.items():
             infos[agent] = {"asked": agent == asked, **info}
         return observations, infos
+
+    def _observe_by_settings(self, asked: str | None) -> Observations:
+        """All seats in one call, as if each sat at a game of its own."""
+        states, observer, agents = self.aec_env.states, self._observer, self.possible_agents
+        copies, seats = states.select([0] * len(agents)), np.arange(len(agents))
+        seen, hidden = (
+            observer.observations(copies, seats),
+            observer.observation_masks(copies, seats),
+        )
+        masks = np.zeros((len(agents), len(self.action_names)), np.int8)
+        masks[:, PASS] = 1
+        if asked is not None:
+            masks[agents.index(asked)] = observer.action_masks(states)[0]
+        return {
+            agent: {
+                "observation": seen[at],
+                "observation_mask": hidden[at],
+                "action_mask": masks[at],
+            }
+            for at, agent in enumerate(agents)
+        }
 
     def clone(self) -> Self:
         """A copy of the game as it stands. Its spaces are new, so they are not seeded."""

@@ -61,7 +61,7 @@ class Game(pyspiel.Game):
         if kind and not (
             kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         ):
-            raise ValueError("an observer must have the public information and one player's own")
+            return None  # as OpenSpiel asks, for a kind that a game does not have
         return (
             InformationStateObserver()
             if kind and kind.perfect_recall

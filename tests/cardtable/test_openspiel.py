@@ -246,8 +246,7 @@ def test_mistakes_are_named_and_change_nothing():
         state.apply_action(0)
     assert len(state.history()) == 8
     public = pyspiel.IIGObservationType(True, False, pyspiel.PrivateInfoType.NONE)
-    with pytest.raises(ValueError, match="public information and one player's own"):
-        observation.make_observation(game, public)
+    assert observation.make_observation(game, public) is None
 
 
 def test_without_openspiel_it_says_what_to_install(monkeypatch):
