@@ -52,16 +52,16 @@ class CompiledBot(Bot):
         actions = np.full(len(states), -1, np.int64)
         seats, no_rewards = states.check_seat_sets(seats), np.zeros((0, 0), np.float32)
         states.read(
-            _kernel(self._modules), seats, *self._inputs(states, seeds), no_rewards, actions
+            _kernel(self._modules), seats, *self._inputs(states, seeds), no_rewards, actions, 1
         )
         return actions
 
     def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
-        if states.is_followed:  # move by move
+        if states.notes is not None:  # which are taken move by move
             return super().play_seats(states, seats, seeds, rewards)
         states.check_rewards(rewards)
         inputs, no_actions = self._inputs(states, seeds), np.zeros(0, np.int64)
-        return states.play_by(_kernel(self._modules), seats, *inputs, rewards, no_actions)
+        return states.play_in_runs(_kernel(self._modules), seats, *inputs, rewards, no_actions)
 
     def _inputs(self, states: StateArray, seeds: Array) -> tuple[Array, tuple[Any, ...]]:
         self._check_rules(states.rules)
@@ -84,16 +84,17 @@ def _kernel(names: tuple[str, ...]) -> Any:
         arguments: tuple[Any, ...],
         rewards: Array,
         actions: Array,
+        most: int,
     ) -> int:
-        """Writes one choice a game into `actions`, or plays on if that is empty."""
+        """Writes one choice a game into `actions`, or if that is empty, plays up to `most`."""
         setup, rng, moves = setups[0], scratch(1, RNG)[0], 0
         for row in range(len(states)):
             if not seats[row]:  # without touching the game, which may not be in the cache
                 continue
-            state = states[row]
+            state, stop = states[row], moves + most
             if row + 1 < len(states) and seats[row + 1]:
                 prefetch(states, row + 1)
-            while includes(seats[row], state.asked) and not is_over(state):
+            while includes(seats[row], state.asked) and not is_over(state) and moves < stop:
                 reseed(rng, fold_in(seeds[row], state.moves))
                 action = policy.choose(state, setup, rng, *(helpers + arguments))
                 if len(actions):

@@ -22,13 +22,13 @@ class History:
         self.earlier: dict[int, Events] = {}  # what a seat knows of the time before `start`
         self.last_answers: dict[int, Position] = {}  # by seat, so that a replay need not start over
 
-    def add(self, action: int, forced: bool) -> None:
-        self.actions.append(action)
+    def add(self, actions: Sequence[int], forced: bool) -> None:
+        self.actions.extend(actions)
         if forced:
-            self.mark_forced()
+            self.mark_forced(len(actions))
 
-    def mark_forced(self) -> None:
-        self.forced.add(len(self.actions) - 1)
+    def mark_forced(self, latest: int = 1) -> None:
+        self.forced.update(range(len(self.actions) - latest, len(self.actions)))
 
     def copy(self) -> "History":
         twin = History(self.start)

@@ -255,19 +255,23 @@ class Kernels:
 
         @kernel(engine, pruner)
         def play_forced(
-            states: Array, setups: Array, seats: Array, prunes: bool, rewards: Array
+            states: Array, setups: Array, seats: Array, prunes: bool, rewards: Array, most: int
         ) -> int:
-            """Plays on while one of `seats` is asked and has no choice. Counts the moves."""
+            """Plays on while one of `seats` is asked and has no choice. Counts the moves.
+
+            No game gets more than `most`.
+            """
             setup, moves = setups[0], 0
             mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
             for row in range(len(states)):
                 state = states[row]
+                stop = moves + most
                 while seats[row] and includes(seats[row], state.asked) and not is_over(state):
                     legal_actions(engine, state, setup, mask)
                     if prunes:
                         pruner.prune(state, setup, mask, True)
                     action = only_action(mask)
-                    if action < 0:
+                    if action < 0 or moves == stop:
                         break
                     advance(engine, state, setup, action)
                     if state.scored:

@@ -134,10 +134,9 @@ class Observer:
         if not self.remembers:
             return 0
         states.check_rewards(rewards)
-        if not states.is_followed:
-            return states.play_by(
-                states.rules.game.kernels.play_forced, seats, self.prunes, rewards
-            )
+        if states.notes is None:
+            play = states.rules.game.kernels.play_forced
+            return states.play_in_runs(play, seats, self.prunes, rewards, forced=True)
         moves = 0
         while True:
             masks = self.action_masks(states)

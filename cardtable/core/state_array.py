@@ -17,10 +17,12 @@ from cardtable.core.game import Rules
 from cardtable.core.history import History, Position
 from cardtable.core.options import IntRange
 from cardtable.core.rng import Seed
+from cardtable.core.state import RECENT
 from cardtable.core.text import shown
 
 IN_USE = "another thread is using these games: give each thread an environment of its own"
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # so that ids have no pattern in common with seeds
+_NO_LIMIT = 2**62
 _SHUFFLED = np.zeros(0, np.int64)
 
 
@@ -88,15 +90,10 @@ class StateArray:
             self.notes = np.zeros(len(self), self.rules.game.engine.NOTES)  # type: ignore[attr-defined]
 
     def keep_histories(self) -> list[History]:
-        """From now on, `play` adds each action to its game's history, for `Seat.text`."""
+        """From now on, each action is added to its game's history, for `Seat.text`."""
         if self.histories is None:
             self.histories = [History(self.position(row)) for row in range(len(self))]
         return self.histories
-
-    @property
-    def is_followed(self) -> bool:
-        """Whether each move must go through `play`, for the notes or the histories."""
-        return self.notes is not None or self.histories is not None
 
     def _restart_histories(self, rows: Iterable[int]) -> None:
         if self.histories is not None:
@@ -142,18 +139,46 @@ class StateArray:
             if self.notes is not None:
                 self.read(kernels.remember, actions, self.notes)
             self._change(kernels.play, actions, rewards)
-            if self.histories is not None:
-                rows = (actions >= 0).nonzero()[0]
-                for row, action in zip(rows.tolist(), actions[rows].tolist(), strict=True):
-                    self.histories[row].add(action, forced)
+            self.note_actions(actions, forced)
+
+    def note_actions(self, actions: Array, forced: bool = False) -> None:
+        """Adds to the histories an action of each game, or -1 for none, that a kernel plays."""
+        if self.histories is not None:
+            for history, action in zip(self.histories, actions.tolist(), strict=True):
+                if action >= 0:
+                    history.add((action,), forced)
 
     def play_by(self, kernel: Any, seats: Any, *arguments: Any) -> int:
         """Lets a kernel play legal moves for `seats`, a bit mask for each game, and count them."""
-        if self.notes is not None:
-            raise ValueError("games whose notes are kept must be moved by play()")
-        moves = int(self._change(kernel, self.check_seat_sets(seats), *arguments))
+        moves = self._play_by(kernel, seats, *arguments)
         self._restart_histories(range(len(self)))
         return moves
+
+    def play_in_runs(self, kernel: Any, seats: Any, *arguments: Any, forced: bool = False) -> int:
+        """Like `play_by`, but the histories go on. The kernel also takes the most moves a game.
+
+        That is as many as a state remembers, so they can be read off it after each call.
+        """
+        if self.histories is None:
+            return self._play_by(kernel, seats, *arguments, _NO_LIMIT)
+        moves, total, longest = self.games["moves"], 0, RECENT
+        while longest == RECENT:
+            before, longest = moves.tolist(), 0
+            if not (played := self._play_by(kernel, seats, *arguments, RECENT)):
+                break
+            total += played
+            rings = self.games["recent_actions"].tobytes()
+            for row, (first, stop) in enumerate(zip(before, moves.tolist(), strict=True)):
+                if run := stop - first:
+                    ring = rings[row * RECENT : (row + 1) * RECENT] * 2
+                    self.histories[row].add(ring[first % RECENT :][:run], forced)
+                    longest = max(longest, run)
+        return total
+
+    def _play_by(self, kernel: Any, seats: Any, *arguments: Any) -> int:
+        if self.notes is not None:
+            raise ValueError("games whose notes are kept must be moved by play()")
+        return int(self._change(kernel, self.check_seat_sets(seats), *arguments))
 
     def read(self, kernel: Any, *arguments: Any) -> Any:
         """Calls a kernel that changes no game."""

@@ -134,9 +134,9 @@ class Batch:
             checked = check_actions(
                 self.rules, actions, self._legal, self.illegal_action, self._threads
             )
-            if self.skip_forced or states.histories is not None:
+            if self.skip_forced:
                 self._step_in_stages(checked)
-            elif self._observer.is_default and states.notes is None:
+            elif self._observer.is_default and states.notes is None and states.histories is None:
                 self._step_at_once(checked, self._out[0])
             else:
                 self._step_then_observe(checked)
@@ -162,8 +162,9 @@ class Batch:
 
     def _step_then_observe(self, actions: Array) -> None:
         states = self.states
+        answers = actions if self._deals_again else np.where(states.over, -1, actions)
+        states.note_actions(answers)
         if states.notes is not None:
-            answers = actions if self._deals_again else np.where(states.over, -1, actions)
             states.read(self.rules.game.kernels.remember, answers, states.notes)
         self._step_at_once(actions, None)
         states.changes += 1
@@ -238,7 +239,7 @@ class Batch:
         return self._observer.memory
 
     def keep_histories(self) -> None:
-        """From now on a seat can be told what happened. That makes `step` slower."""
+        """From now on a seat can be told what happened."""
         if self.states.histories is not None:
             return
         histories = self.states.keep_histories()

@@ -12,7 +12,7 @@ from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state_array import StateArray
 from cardtable.envs.batch import Batch, check_size
 from cardtable.render.menu import Menu
-from cardtable.render.recall import Sealed, recall
+from cardtable.render.recall import recall
 from cardtable.render.screen import Scene, as_text
 from cardtable.render.story import Narrator
 
@@ -39,7 +39,7 @@ class Seat:
     ) -> None:
         """Takes over `game`, which must be a copy of one game. The rest is for its text."""
         game.redeal(index, 0)
-        self._events, self.memory, self._players = events and Sealed(events), memory, players
+        self._events, self.memory, self._players = events, memory, players
         self._world = game
         self.index = index
         self.rules = game.rules

@@ -4,9 +4,8 @@ It takes the true game, so it is done on the referee's side, and only the senten
 """
 
 import functools
-import weakref
-from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -19,31 +18,24 @@ from cardtable.render.story import Narrator
 UNKNOWN = "What happened earlier is not known."
 
 
-def recall(
-    states: StateArray,
-    row: int,
-    seat: int,
-    memory: str = "perfect",
-    players: Sequence[str] | None = None,
-) -> Events:
-    """The events up to now, however the game goes on. Nothing is done until they are wanted."""
-    history = states.keep_histories()[row]
-    stop = len(history.actions)
-    return functools.partial(_events, states.rules, history, stop, seat, memory, players)
-
-
 class Sealed:
     """Events that a player may hold: no field leads to the true game, nor does a pickle."""
 
-    __slots__ = ("__weakref__", "_told")
+    __slots__ = ("_told",)
+    _told: tuple[str, ...]
+    # By id, since a WeakKeyDictionary would take several times as long, for every seat.
+    _sources: ClassVar[dict[int, tuple[Any, ...]]] = {}
 
-    def __init__(self, events: Events) -> None:
-        self._told: tuple[str, ...] | None = None
-        _SOURCES[self] = events
+    def __init__(self, tell: Callable[..., Sequence[str]], *arguments: Any) -> None:
+        self._sources[id(self)] = tell, arguments
+
+    def __del__(self) -> None:
+        self._sources.pop(id(self), None)
 
     def __call__(self) -> tuple[str, ...]:
-        if self._told is None:
-            self._told = tuple(_SOURCES[self]())
+        if not hasattr(self, "_told"):
+            tell, arguments = self._sources[id(self)]
+            self._told = tuple(tell(*arguments))
         return self._told
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -53,7 +45,16 @@ class Sealed:
         return self
 
 
-_SOURCES: "weakref.WeakKeyDictionary[Sealed, Events]" = weakref.WeakKeyDictionary()
+def recall(
+    states: StateArray,
+    row: int,
+    seat: int,
+    memory: str = "perfect",
+    players: Sequence[str] | None = None,
+) -> Events:
+    """The events up to now, however the game goes on. Nothing is done until they are wanted."""
+    history = states.keep_histories()[row]
+    return Sealed(_events, states.rules, history, len(history.actions), seat, memory, players)
 
 
 def _events(

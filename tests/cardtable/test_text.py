@@ -8,11 +8,13 @@ import random
 import re
 import types
 
+import numpy as np
 import pytest
 
 import agents
 import kabooenv
 import kungfoodenv
+from cardtable.core.state_array import StateArray
 from cardtable.envs.single_agent import SingleAgentBatch
 from cardtable.render.recall import UNKNOWN
 from kabooenv.render.text import card_name
@@ -193,6 +195,18 @@ def test_an_opponent_in_training_is_told_what_compiled_bots_did():
     assert max(len(events) for reader in readers.made for events in reader.told) > 8
     for reader in readers.made:
         assert reader.told == events_at_each_question(record, reader.index)[: len(reader.told)]
+
+
+def test_a_compiled_bot_plays_alike_and_leaves_a_whole_history_however_long_its_run():
+    rules, seeds, ends = kabooenv.Rules(max_turns=9), np.arange(3, dtype=np.uint64), []
+    for keeps in (False, True):
+        states, rewards = StateArray.dealt(rules, seeds), np.zeros((3, 4), np.float32)
+        if keeps:
+            states.keep_histories()
+        moves = agents.load("random", rules).play_seats(states, [15, 0, 15], seeds, rewards)
+        ends.append((moves, rewards.tolist(), states.games.tobytes()))
+    assert ends[0] == ends[1]
+    assert sum(len(record_of(rules, row, states, row).actions) for row in range(3)) == moves > 32
 
 
 @pytest.mark.parametrize("settings", [{}, {"skip_forced": True}, {"memory": "none"}], ids=str)

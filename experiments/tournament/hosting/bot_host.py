@@ -6,7 +6,6 @@ It reads pickled calls of `Host` methods from standard input, and writes a reply
 import contextlib
 import dataclasses
 import faulthandler
-import functools
 import os
 import pickle
 import sys
@@ -25,6 +24,7 @@ from cardtable.core.actions import check_action, refusal
 from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
 from cardtable.envs.seat import Seat
+from cardtable.render.recall import Sealed
 from experiments.tournament.hosting.children import take_children_along
 from experiments.tournament.hosting.clock import Clock, Overrun
 from experiments.tournament.hosting.events import EventLine
@@ -92,7 +92,7 @@ class Host:
         if index not in self._actors:
             self._actors[index] = self._call(limit, self._bot.new_actor)
         game = StateArray(rules, np.frombuffer(bytearray(world), rules.game.engine.STATE))
-        events = functools.partial(self._line.fetch, question) if self._line else None
+        events = Sealed(self._line.fetch, question) if self._line else None
         seat = Seat(game, index, events)
         mask = seat.world().action_masks()[0]
         with self._line.opened() if self._line else contextlib.nullcontext():
