@@ -58,6 +58,27 @@ class Encoder(Protocol):
     def encode_privileged(self, full_observation: Array, setup: Record, out: Array, /) -> None: ...
 
 
+class LuckModel(Protocol):
+    """The compiled functions by which luck is measured. Only the first two can bias it."""
+
+    BRANCHES: int
+
+    def shuffle_future(self, state: Record, setup: Record, seed: Seed, /) -> None:
+        """Draws afresh all that is to come and that nobody knows: the pile, and the game's rng."""
+
+    def branch(self, state: Record, setup: Record, seed: Seed, index: int, /) -> float:
+        """Draws one of `BRANCHES` futures, and returns its weight in a fair sample of them all."""
+
+    def is_chance(self, before: Record, after: Record, setup: Record, /) -> bool:
+        """Whether the move between these states left enough to chance to be worth measuring."""
+
+    def can_estimate(self, state: Record, /) -> bool:
+        """Whether the value network knows positions like this one."""
+
+    def value_features(self, state: Record, setup: Record, seat: int, out: Array, /) -> None:
+        """Writes the value network's input for one seat over zeros."""
+
+
 class Budget(NamedTuple):
     """How hard the search works."""
 
@@ -115,10 +136,19 @@ V = TypeVar("V", bound=Version)
 
 
 @dataclass(frozen=True, eq=False)
+class Luck:
+    model: LuckModel
+    value_network: Path
+    lookahead: Callable[[Rules], tuple[float, ...]]  # the weight of the value 0, 1, ... turns on
+    stand_in: str = "heuristic-v0"  # which ends the turn for a bot that cannot be asked
+
+
+@dataclass(frozen=True, eq=False)
 class Description:
     game: GameSpec
     bots: Mapping[str, Version] = field(default_factory=lambda: {"random-v0": Random()})
     encoders: tuple[Encoder, ...] = ()  # as in `bots`, newer versions come later
+    luck: Luck | None = None
 
     def newest(self, kind: type[V]) -> V:
         for version in reversed(list(self.bots.values())):

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from agents.description import Description, Heuristic, Network, Random, Search
-from agents.kaboo import features, features_v2, heuristic, parameters, search_model
+from agents.description import Description, Heuristic, Luck, Network, Random, Search
+from agents.kaboo import features, features_v2, heuristic, luck_model, parameters, search_model
 from kabooenv import kaboo_v0
 
 _FILES = Path(__file__).parent
@@ -20,5 +20,6 @@ V0 = Description(
         "ppo-v0": Network(_FILES / "ppo-v0.safetensors"),
     },
     encoders=(features, features_v2),
+    luck=Luck(luck_model, _FILES / "luck-v0.safetensors", luck_model.lookahead),
 )
 DESCRIPTIONS = (V0,)

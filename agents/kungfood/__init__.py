@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from agents.description import Description, Heuristic, Network, Random, Search
-from agents.kungfood import features, heuristic, parameters, parameters_v1, search_model
+from agents.description import Description, Heuristic, Luck, Network, Random, Search
+from agents.kungfood import features, heuristic, luck_model, parameters, parameters_v1, search_model
 from kungfoodenv import kungfood_v0, kungfood_v1
 
 _FILES = Path(__file__).parent
@@ -21,6 +21,7 @@ V0 = Description(
         "ppo-v0": Network(_FILES / "ppo-v0.safetensors"),
     },
     encoders=(features,),
+    luck=Luck(luck_model, _FILES / "luck-v0.safetensors", luck_model.lookahead),
 )
 V1 = Description(
     kungfood_v1.GAME,
@@ -36,5 +37,6 @@ V1 = Description(
         "ppo-v0": Network(_FILES / "kungfood-v1-ppo-v0.safetensors"),
     },
     encoders=V0.encoders,
+    luck=V0.luck,
 )
 DESCRIPTIONS = (V0, V1)

@@ -1,0 +1,1 @@
+"""How much of a win the cards gave each seat, for `cardtable tournament --adjust-luck`."""
