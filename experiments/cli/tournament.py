@@ -35,6 +35,11 @@ from experiments.cli._options import WithLists, example, plays_a_game, seed_opti
     is_flag=True,
     help="Go on with the folder, taking your word that your bots still play as they did.",
 )
+@click.option(
+    "--adjust-luck",
+    is_flag=True,
+    help="Also give win rates less the luck of the cards: as true, and surer.",
+)
 def command(**settings: Any) -> None:
     """Rate bots, with 95% intervals.
 

@@ -1,20 +1,26 @@
 """How good a tournament's intervals are. Run `python -m experiments.tools.intervals --help`."""
 
-from collections.abc import Sequence
+import contextlib
+import dataclasses
+import time
+from pathlib import Path
 from typing import NamedTuple
 
 import click
 import numpy as np
+import scipy
 
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from experiments.cli._options import plays_a_game
 from experiments.tournament.playing.dispatch import open_pool, play_deals
+from experiments.tournament.playing.referee import Referee
 from experiments.tournament.run import make_plan
 from experiments.tournament.scheduling.lineups import choose_lineups
 from experiments.tournament.settings import Settings
 from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap, SampledWins
 from experiments.tournament.statistics.luce import ELO, fit_ratings
+from experiments.tournament.statistics.results import rate
 from experiments.tournament.statistics.tally import Tally
 
 _DECIDED_BY_THE_DEAL = 0.7
@@ -91,13 +97,26 @@ def widths(wins: Array, seatings: Array) -> tuple[float, float]:
     return duplicate, independent
 
 
-def play(rules: Rules, bots: Sequence[str], deals: int, workers: int | None) -> Tally:
-    settings = Settings(rules, bots, deals, workers=workers)
+def play(settings: Settings) -> Tally:
     tally = Tally(plan := make_plan(settings))
     with open_pool(settings, plan) as pool:
-        for chunk in play_deals(plan, [range(deals)], pool):
+        for chunk in play_deals(plan, [range(plan.deals)], pool):
             tally.add(chunk)
     return tally
+
+
+def play_adjusted(settings: Settings) -> Tally:
+    """A short run, as one chunk."""
+    tally = Tally(plan := make_plan(dataclasses.replace(settings, adjust_luck=True)))
+    with contextlib.closing(Referee(plan)) as referee:
+        referee.measure_luck(chunk := referee.play(range(plan.deals)))
+    tally.add(chunk)
+    return tally
+
+
+def first_bots_rates(tally: Tally, wins: Array) -> Array:
+    """Its mean over its seats, in each block of deals."""
+    return wins[:, tally.plan.seatings == 0].mean(axis=1) / tally.deals
 
 
 @click.group(help=__doc__, context_settings={"show_default": True})
@@ -126,12 +145,51 @@ def print_coverage(trials: int, resamples: int) -> None:
 @click.option("--workers", type=int)
 def print_narrowing(rules: Rules, bots: tuple[str, ...], deals: int, workers: int | None) -> None:
     """How much narrower duplicate deals make the intervals of real bots."""
-    tally = play(rules, bots, deals, workers)
+    tally = play(Settings(rules, bots, deals, workers=workers))
     duplicate, independent = widths(tally.wins, tally.plan.seatings)
     click.echo(
         f"{duplicate:.1f} Elo wide on duplicate deals, and {independent:.1f} on independent ones: "
         f"{1 - duplicate / independent:.0%} narrower, "
         f"which is worth {(independent / duplicate) ** 2:.2f} times the games."
+    )
+
+
+@main.command("luck")
+@plays_a_game
+@click.argument("bots", nargs=-1)
+@click.option("--runs", default=200, help="Tournaments, each with a seed of its own.")
+@click.option("--deals", default=50, help="Of each.")
+@click.option("--long-run", default=10_000, help="Other deals, for the true win rate.")
+def print_luck(rules: Rules, bots: tuple[str, ...], runs: int, deals: int, long_run: int) -> None:
+    """What --adjust-luck gains for the first bot, and how often its intervals hold the truth."""
+    long = play(Settings(rules, bots, long_run, seed=runs, workers=1))
+    truth, started = (
+        np.average(first_bots_rates(long, long.wins), weights=long.deals),
+        time.process_time(),
+    )
+    rates, covered = [], []
+    for seed in range(runs):
+        tally = play_adjusted(Settings(rules, bots, deals, seed=seed))
+        assert tally.adjusted_wins is not None
+        rates.append([first_bots_rates(tally, wins) for wins in (tally.wins, tally.adjusted_wins)])
+        (bot,) = (
+            one for one in rate(tally, Path(), None).standings if one.bot == long.plan.names[0]
+        )
+        intervals = filter(None, (bot.win_rate, bot.adjusted_win_rate))
+        covered.append([interval.low <= truth <= interval.high for interval in intervals])
+    games, (plain, adjusted) = runs * tally.plan.games, np.hstack(rates)
+    samples = np.random.default_rng(0).integers(len(plain), size=(1000, len(plain)))
+    low, high = np.quantile(
+        plain[samples].var(axis=1) / adjusted[samples].var(axis=1), [0.025, 0.975]
+    )
+    luck, held = plain - adjusted, np.mean(covered, axis=0)
+    click.echo(
+        f"{long.plan.names[0]} wins {truth:.1%} in the long run. In {games:,} games, at "
+        f"{(time.process_time() - started) / games * 1e3:.1f} ms each, its luck was "
+        f"{luck.mean():+.2%} ± {1.96 * scipy.stats.sem(luck):.2%}.\n"
+        f"Adjusting is worth {plain.var() / adjusted.var():.2f} times the games "
+        f"(95%: {low:.2f} to {high:.2f}).\n"
+        f"Plain intervals held the truth in {held[0]:.1%} of runs, and adjusted in {held[1]:.1%}."
     )
 
 

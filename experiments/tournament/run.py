@@ -45,6 +45,7 @@ def tournament(settings: Settings, progress: bool = True) -> Results:
             doubtful = doubtful_deals(plan, journal)
             change = None if settings.same_bots else _check(plan, journal, doubtful, pool, progress)
             if change is None:
+                _measure_luck(plan, journal, pool, progress)
                 _play(plan, journal, pool, progress)
                 return _conclude(plan, journal, folder, anchor, progress)
         if settings.out is None:
@@ -63,6 +64,7 @@ def make_plan(settings: Settings) -> Plan:
         int(settings.deals),
         int(settings.seed),
         float(settings.move_seconds),
+        adjust_luck=bool(settings.adjust_luck),
     )
 
 
@@ -90,6 +92,19 @@ def _check(
                 return change
             bar.advance(task, len(chunk.moves))
     return None
+
+
+def _measure_luck(plan: Plan, journal: Journal, pool: WorkerPool, visible: bool) -> None:
+    """Of the stored games that lack it."""
+    stored = journal.chunks() if plan.adjust_luck else ()
+    if not (lacking := [chunk.deals for chunk in stored if chunk.luck_by != plan.luck_by]):
+        return
+    games = sum(map(len, lacking)) * len(plan.seatings)
+    with progress_bar(visible) as bar:
+        task = bar.add_task(f"the luck of {games:,} stored games", total=games)
+        for chunk in play_deals(plan, lacking, pool, lambda deals: next(journal.chunks(deals))):
+            journal.add(chunk)
+            bar.advance(task, len(chunk.moves))
 
 
 def _play(plan: Plan, journal: Journal, pool: WorkerPool, visible: bool) -> None:

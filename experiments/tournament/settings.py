@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from agents.luck.value import luck_of
 from cardtable.core.files import PathLike
 from cardtable.core.game import Rules
-from cardtable.core.options import IntRange
+from cardtable.core.options import FLAG, IntRange
 from cardtable.core.rng import MAX_SEED
 from cardtable.core.text import shown
 
@@ -31,6 +32,7 @@ class Settings:
     workers: int | None = None  # local processes; by default one for each core
     cluster: str | None = None  # the address of a Dask scheduler
     same_bots: bool = False  # go on with a stored run, though its users' bots cannot be recognised
+    adjust_luck: bool = False  # also give win rates less the luck of the cards
 
     def __post_init__(self) -> None:
         if not isinstance(self.rules, Rules):
@@ -55,5 +57,8 @@ class Settings:
                 f"move_seconds must be above 0 and at most {MAX_MOVE_SECONDS:,}, "
                 f"not {shown(seconds)}"
             )
+        FLAG("adjust_luck", self.adjust_luck)
+        if self.adjust_luck:
+            luck_of(self.rules)
         if self.workers is not None and self.cluster is not None:
             raise ValueError("give workers or cluster, not both: a cluster has its own workers")

@@ -52,6 +52,7 @@ def write_ratings(path: Path, results: Results) -> None:
             "seconds_per_decision": (seconds := standing.seconds_per_decision) and f"{seconds:.3g}",
             "zero_rating": _text(results.anchor or "mean"),
             "no_winner": standing.no_winner,
+            **_interval("adjusted_win_rate", standing.adjusted_win_rate, 6),
         }
         for standing in results.standings
     ]

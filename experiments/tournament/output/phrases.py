@@ -23,6 +23,8 @@ COLUMNS: dict[str, Callable[[Standing], str]] = {
     "rating, 95%": lambda standing: span(standing.rating, elo),
     "win rate": lambda standing: percent(standing.win_rate.value),
     "win rate, 95%": lambda standing: span(standing.win_rate, percent),
+    "adjusted win rate": lambda standing: _adjusted(standing, lambda rate: percent(rate.value)),
+    "adjusted, 95%": lambda standing: _adjusted(standing, lambda rate: span(rate, percent)),
     "games": lambda standing: f"{standing.games:,}",
     "mean score": lambda standing: plus_minus(standing.mean_score),
     "shared wins": lambda standing: f"{standing.shared_wins:,}",
@@ -35,9 +37,14 @@ COLUMNS: dict[str, Callable[[Standing], str]] = {
 
 def columns(results: Results, wanted: Iterable[str] = COLUMNS) -> list[str]:
     """Games with no winner have a column if there are any, in place of an empty one if need be."""
+    wanted = [name for name in wanted if results.plan.adjust_luck or "adjusted" not in name]
     if not results.no_winner:
         return [name for name in wanted if name != "no winner"]
     return [name for name in wanted if name != "shared wins" or results.shared_games]
+
+
+def _adjusted(standing: Standing, shown: Callable[[Estimate], str]) -> str:
+    return shown(standing.adjusted_win_rate) if standing.adjusted_win_rate else NOTHING
 
 
 def title(plan: Plan) -> str:
@@ -58,6 +65,18 @@ def size(plan: Plan) -> str:
 def scale(results: Results) -> str:
     zero = results.anchor or "the mean"
     return f"Ratings are Elo, with {zero} at 0. Among equals, a seat wins {percent(results.par)}."
+
+
+def adjustment(results: Results) -> list[str]:
+    """What taking out the luck of the cards has gained, if it was."""
+    plain = sum(standing.win_rate.width**2 for standing in results.standings)
+    rates = [standing.adjusted_win_rate for standing in results.standings]
+    if not (adjusted := sum(rate.width**2 for rate in rates if rate)):
+        return []
+    return [
+        "Adjusted win rates leave out the luck of the cards. "
+        f"Their intervals are like those of {plain / adjusted:.1f} times the games."
+    ]
 
 
 def verdicts(results: Results) -> list[str]:
@@ -134,7 +153,7 @@ def percent(rate: float) -> str:
     """Only never is 0.0%, and only always is 100.0%."""
     if 0 < rate < 0.0005:
         return "<0.1%"
-    return ">99.9%" if 0.9995 <= rate < 1 else f"{rate:.1%}"
+    return ">99.9%" if 0.9995 <= rate < 1 else f"{rate:z.1%}"
 
 
 def plus_minus(estimate: Estimate | None) -> str:

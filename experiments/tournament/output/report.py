@@ -1,6 +1,7 @@
 """`report.html`: one page with no script and no link to any other file."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,11 +9,13 @@ import jinja2
 
 from cardtable.core.files import atomic_write
 from experiments.tournament.output import phrases
-from experiments.tournament.statistics.bootstrap import RESAMPLES
+from experiments.tournament.statistics.bootstrap import RESAMPLES, Estimate
 from experiments.tournament.statistics.results import Results
 from experiments.tournament.storage.folder import FORMAT_VERSION, versions
 
 _MOST_TICKS = 7
+_FAR = 250  # Elo between neighbours: about four wins to one
+_LEAST_SHARE = 0.4  # of the axis, for most of the bots
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,31 @@ class Axis:
         last = max(math.ceil(high / step), first + 1)
         return cls(range(first * step, last * step + 1, step))
 
+    @classmethod
+    def of(cls, ratings: Sequence[Estimate]) -> "Axis":
+        """For ratings in falling order. A few that would squeeze the rest are left off."""
+        gaps = [
+            at for at in range(1, len(ratings)) if ratings[at - 1].value - ratings[at].value > _FAR
+        ]
+        parts = (ratings[first:stop] for first in (0, *gaps) for stop in (*gaps, len(ratings)))
+        most = [part for part in parts if len(part) > len(ratings) / 2]
+        squeezed = [part for part in most if _width(part) < _LEAST_SHARE * _width(ratings)]
+        if squeezed:
+            return cls.of(max(squeezed, key=len))
+        return cls.spanning(min(map(min, ratings)), max(map(max, ratings)))
+
+    def side(self, value: float) -> str:
+        """Where a value lies if it is off the axis, and otherwise nothing."""
+        return "left" if value < self.ticks[0] else "right" if value > self.ticks[-1] else ""
+
     def at(self, value: float) -> str:
-        """As a CSS length."""
-        return f"{(value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]):.2%}"
+        """As a CSS length. A value that is off the axis is at its end."""
+        share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        return f"{min(max(share, 0), 1):.2%}"
+
+
+def _width(ratings: Sequence[Estimate]) -> float:
+    return max(map(max, ratings)) - min(map(min, ratings))
 
 
 def write_report(path: Path, results: Results) -> None:
@@ -40,12 +65,11 @@ def write_report(path: Path, results: Results) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    ends = [end for standing in results.standings for end in standing.rating]
     page = templates.get_template("report.html").render(
         results=results,
         plan=results.plan,
         phrases=phrases,
-        axis=Axis.spanning(min(ends), max(ends)),
+        axis=Axis.of([standing.rating for standing in results.standings]),
         resamples=RESAMPLES,
         format_version=FORMAT_VERSION,
         versions=versions(),

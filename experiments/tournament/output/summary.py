@@ -12,9 +12,10 @@ from experiments.tournament.output import phrases
 from experiments.tournament.statistics.results import Results
 from experiments.tournament.storage.folder import OUTPUTS, SETTINGS
 
-# Two tables, so that each fits in 80 columns.
+# Apart, so that each fits in 80 columns.
 _TABLES = (
     ("bot", "rating", "rating, 95%", "win rate", "win rate, 95%", "games"),
+    ("bot", "adjusted win rate", "adjusted, 95%"),
     ("bot", "mean score", "shared wins", "turn limits", "no winner", "forfeits", "a decision"),
 )
 _MOST_PAIRED = 8  # more bots than these have their pairs in the report alone
@@ -32,13 +33,18 @@ def print_results(results: Results, brief: bool = False) -> None:
         say(textwrap.indent(phrases.traceback(forfeit), "    "))
         say(f"To save that game: {phrases.record_command(results, forfeit)}\n")
     say(f"{phrases.title(plan)}: {phrases.size(plan)}", "bold")
-    tables = [_figures(results, phrases.columns(results, columns)) for columns in _TABLES]
+    wanted = [phrases.columns(results, columns) for columns in _TABLES]
+    tables = [_figures(results, columns) for columns in wanted if columns != ["bot"]]
     if 2 < len(results.standings) <= _MOST_PAIRED:
         tables.append(_pairs(results))
     for table in tables[:1] if brief else tables:
         say()
         console.print(table)
-    say("\n".join(["", phrases.scale(results), *phrases.verdicts(results)]))
+    say(
+        "\n".join(
+            ["", phrases.scale(results), *phrases.adjustment(results), *phrases.verdicts(results)]
+        )
+    )
     if not brief:
         say(f"\nIn {printable(str(results.folder))}: {', '.join([*OUTPUTS, SETTINGS])}")
 

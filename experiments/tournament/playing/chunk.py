@@ -22,11 +22,13 @@ class Chunk:
     # A row for each bot:
     decisions: Array
     seconds: Array
-    # By the number of the game, if a user's bot played in it, since that may not play so again:
+    # By the number of the game, if its luck was measured, or a user's bot played in it:
     actions: dict[int, list[int]] = field(default_factory=dict)
     first_forfeits: list[Forfeit] = field(default_factory=list)
     # The plan's fingerprint; None if a bot read files as it played, and "" in the oldest journals.
     played_by: str | None = ""
+    luck: Array | None = None  # games by seats, in wins, if it has been measured
+    luck_by: str | None = None  # the digest of that value function
 
     @classmethod
     def blank(cls, plan: Plan, deals: range) -> "Chunk":

@@ -3,17 +3,15 @@
 import os
 import sys
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 
-from agents.description import Search, describe
 from cardtable.core.extras import require
 from experiments.tournament.hosting.faults import LostWorkerError
 from experiments.tournament.playing.chunk import Chunk
 from experiments.tournament.playing.installed import installed_code
 from experiments.tournament.playing.pools import LocalPool, ThisProcess, WorkerPool
 from experiments.tournament.playing.worker import play_chunk
-from experiments.tournament.scheduling.entrant import Kind
 from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.settings import MAX_WORKERS, Settings
 
@@ -40,8 +38,16 @@ def open_pool(settings: Settings, plan: Plan) -> WorkerPool:
     return ThisProcess(plan) if workers == 1 else LocalPool(workers, plan)
 
 
-def play_deals(plan: Plan, missing: Iterable[range], pool: WorkerPool) -> Iterator[Chunk]:
-    """Plays each of the missing deals once. Chunks come in the order in which they finish."""
+def play_deals(
+    plan: Plan,
+    missing: Iterable[range],
+    pool: WorkerPool,
+    stored: Callable[[range], Chunk] | None = None,
+) -> Iterator[Chunk]:
+    """Plays each of the missing deals once. Chunks come in the order in which they finish.
+
+    With `stored`, each range is that of a chunk which has been played, and lacks only its luck.
+    """
     waiting = deque(missing)
     running: dict[Future[tuple[Chunk, float]], range] = {}
     losses = Counter[int]()
@@ -51,8 +57,8 @@ def play_deals(plan: Plan, missing: Iterable[range], pool: WorkerPool) -> Iterat
         while waiting and len(running) < capacity:
             # Smaller towards the end, so that the workers finish together.
             fair_share = -(-sum(map(len, waiting)) // capacity)
-            deals = _take(waiting, fixed_size or min(size, fair_share))
-            running[pool.submit(play_chunk, plan, deals, code)] = deals
+            deals = _take(waiting, plan.deals if stored else fixed_size or min(size, fair_share))
+            running[pool.submit(play_chunk, plan, deals, code, stored and stored(deals))] = deals
         for future in wait(running, CHUNK_SECONDS, FIRST_COMPLETED).done:
             deals = running.pop(future)
             try:
@@ -85,13 +91,7 @@ def _fixed_size(plan: Plan) -> int | None:
     """
     if not any(entrant.policy for entrant in plan.entrants):
         return None
-    versions = describe(plan.rules.game).bots
-    is_slow = any(
-        not entrant.policy
-        if entrant.kind is Kind.USER
-        else isinstance(versions.get(entrant.spec.partition("@")[0]), Search)
-        for entrant in plan.entrants
-    )
+    is_slow = not all(plan.is_quick(bot) or one.policy for bot, one in enumerate(plan.entrants))
     games = _SLOW_GAMES if is_slow else min(max(plan.games // 8, _LEAST_GAMES), MAX_CHUNK_GAMES)
     return max(1, games // len(plan.seatings))
 

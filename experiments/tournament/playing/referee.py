@@ -1,10 +1,12 @@
 """Playing the games of a plan."""
 
+import functools
 import time
 
 import numpy as np
 
 import agents
+from agents.luck.meter import LuckMeter
 from cardtable.compiler import Array
 from cardtable.core.state_array import StateArray
 from experiments.tournament.hosting.bot_process import BotProcess
@@ -48,13 +50,42 @@ class Referee:
         seatings = self.plan.seating_of(games)
         has_user = np.isin(seatings, list(self._processes)).any(axis=1)
         is_alone = np.isin(seatings, list(self._processes.keys() - self._policies)).any(axis=1)
-        self._play_compiled(chunk, games[~has_user])
+        if self.plan.adjust_luck:  # which needs the actions
+            self._play_journalled(chunk, games[~has_user])
+        else:
+            self._play_compiled(chunk, games[~has_user])
         self._play_journalled(chunk, games[has_user & ~is_alone])
         for game in games[is_alone].tolist():
             self._play_alone(chunk, game)
         if any(process.looked_outside for process in self._processes.values()):
             chunk.played_by = None
         return chunk
+
+    def measure_luck(self, chunk: Chunk) -> None:
+        plan, games = self.plan, self.plan.games_of(chunk.deals)
+        self._recover_actions(chunk, games[~np.isin(games, list(chunk.actions))])
+        actions, seeds = [chunk.actions[game] for game in games.tolist()], plan.luck_seed(games)
+        luck = self._meter.measure(plan.deal_seed(games), plan.seating_of(games), actions, seeds)
+        chunk.luck, chunk.luck_by = luck.astype(np.float32), plan.luck_by
+
+    @functools.cached_property
+    def _meter(self) -> LuckMeter:
+        bots = range(len(self.plan.entrants))
+        quick = [self._compiled[bot] if self.plan.is_quick(bot) else None for bot in bots]
+        return LuckMeter(self.plan.rules, quick)
+
+    def _recover_actions(self, chunk: Chunk, games: Array) -> None:
+        """Plays games among compiled bots again, since they were stored without their actions."""
+        again = Chunk.blank(self.plan, chunk.deals)
+        is_compiled = np.isin(self.plan.seating_of(games), list(self._compiled)).all(axis=1)
+        self._play_journalled(again, games[is_compiled])
+        differs = (again.moves != chunk.moves) | (again.scores != chunk.scores).any(axis=1)
+        rows = games - chunk.deals.start * len(self.plan.seatings)
+        if len(wrong := games[differs[rows] | ~is_compiled]):
+            raise ValueError(
+                f"game {wrong[0]} does not replay as it was played, so its luck cannot be measured"
+            )
+        chunk.actions |= again.actions
 
     def replay(self, game: int) -> list[int]:
         """The actions of a game among compiled bots."""

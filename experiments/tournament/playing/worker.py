@@ -12,8 +12,10 @@ _idle: dict[str, list[Referee]] = {}  # by the plan's token; a Dask worker has s
 _lock = threading.Lock()
 
 
-def play_chunk(plan: Plan, deals: range, code: dict[str, str]) -> tuple[Chunk, float]:
-    """The results of some deals, and the seconds that they took."""
+def play_chunk(
+    plan: Plan, deals: range, code: dict[str, str], stored: Chunk | None = None
+) -> tuple[Chunk, float]:
+    """The results of some deals, unless they are `stored`, and the seconds that they took."""
     check_code(plan.rules, code)
     with _lock:
         idle = _idle.setdefault(plan.token, [])
@@ -21,7 +23,9 @@ def play_chunk(plan: Plan, deals: range, code: dict[str, str]) -> tuple[Chunk, f
     referee = referee or Referee(plan)
     started = time.perf_counter()
     try:
-        chunk = referee.play(deals)
+        chunk = stored or referee.play(deals)
+        if plan.adjust_luck:
+            referee.measure_luck(chunk)
     except BaseException:
         referee.close()
         raise

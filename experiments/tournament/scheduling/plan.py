@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from agents.description import Heuristic, Network, Random, describe
+from agents.luck.value import value_digest
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from cardtable.core.options import OneOf
@@ -22,6 +24,7 @@ from experiments.tournament.settings import Settings
 # Keys far beyond any row of a batch, so that no bot was trained on a tournament's deals.
 _DEALS = int.from_bytes(b"deals")
 _BOTS = int.from_bytes(b"rivals")
+_LUCK = int.from_bytes(b"chance")
 _SPARE_BITS = np.uint64(16)  # 48 bits are 15 digits, all that a spreadsheet keeps
 # Ids were first made of every option, which were these. Any other counts only if it is not its
 # default, so that adding an option to a game changes the id of no run.
@@ -55,6 +58,7 @@ class Plan:
     move_seconds: float
     # Tells a worker this tournament from another of the same id, whose bots may differ.
     token: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False, repr=False)
+    adjust_luck: bool = field(default=False, compare=False)  # it changes no game
 
     @cached_property
     def seatings(self) -> Array:
@@ -81,6 +85,22 @@ class Plan:
     def bot_seed(self, games: Any, bot: int) -> Seed:
         """Differs from game to game, so that a bot cannot know a deal again by its own luck."""
         return fold_in(fold_in(fold_in(self.seed, _BOTS), bot), games)
+
+    def luck_seed(self, games: Any) -> Seed:
+        return fold_in(fold_in(self.seed, _LUCK), games)
+
+    def is_quick(self, bot: int) -> bool:
+        """Whether it is a compiled bot that does not search."""
+        entrant = self.entrants[bot]
+        if entrant.kind is not Kind.BUILT_IN:
+            return entrant.kind is Kind.WEIGHTS
+        version = describe(self.rules.game).bots[entrant.spec.partition("@")[0]]
+        return isinstance(version, Random | Heuristic | Network)
+
+    @cached_property
+    def luck_by(self) -> str | None:
+        """The value function by which its luck is to be measured, if it is."""
+        return value_digest(self.rules) if self.adjust_luck else None
 
     @cached_property
     def id(self) -> str:

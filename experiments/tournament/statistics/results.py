@@ -31,6 +31,7 @@ class Standing:
     decisions: int
     seconds_per_decision: float | None
     no_winner: int = 0  # its games that nobody won
+    adjusted_win_rate: Estimate | None = None  # less its luck, if the run asks for that
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,18 @@ class _Samples:
 
     def win_rates(self, places: Array) -> tuple[Estimate, ...]:
         """Of some places, marked in seatings by seats: of all together, and then seat by seat."""
+        return tuple(self.bootstrap.rates(*self._rates(self._tally.wins, places)))
+
+    def adjusted_win_rate(self, places: Array) -> Estimate | None:
+        """It may lie below 0 or above 1: cutting it off would bias it."""
+        if self._tally.adjusted_wins is None:
+            return None
+        observed, samples = self._rates(self._tally.adjusted_wins, places)
+        value, (_, low, high) = float(observed[0]), self.bootstrap.estimate(samples[:, 0])
+        return Estimate(value, min(low, value), max(high, value))
+
+    def _rates(self, by_block: Array, places: Array) -> tuple[Array, Array]:
+        """As they were observed, and in each sample."""
         rows = np.flatnonzero(places.any(axis=1))
         places, seated, prior = places[rows], self._seats(rows), self._wins.prior
 
@@ -129,13 +142,13 @@ class _Samples:
             return np.concatenate([by_seat.sum(axis=-1, keepdims=True), by_seat], axis=-1)
 
         count = with_total(places.sum(axis=0))
-        wins = with_total(np.einsum("brs,rs->bs", self._tally.wins[:, rows], places))
+        wins = with_total(np.einsum("brs,rs->bs", by_block[:, rows], places))
         lucky_wins = with_total((seated * places[..., None]).sum(axis=0).T)
         lucky_games = with_total(seated.sum(axis=1).T @ places)
         games = self.bootstrap.sums(self._tally.deals)[:, None] * count + prior @ lucky_games
         samples = (self.bootstrap.sums(wins) + prior @ lucky_wins) / games
         observed = wins.sum(axis=0) / (count * self._tally.plan.deals)
-        return tuple(self.bootstrap.rates(observed, samples))
+        return observed, samples
 
     def win_shares(self, bot: int) -> dict[int, Estimate]:
         """By opponent, but for those in whose games with `bot` neither won."""
@@ -180,6 +193,7 @@ def _standing(tally: Tally, samples: _Samples, bot: int, ratings: Array) -> Stan
         decisions=decisions,
         seconds_per_decision=float(tally.seconds[bot]) / decisions if decisions else None,
         no_winner=int(tally.no_winner[plays].sum()),
+        adjusted_win_rate=samples.adjusted_win_rate(places),
     )
 
 

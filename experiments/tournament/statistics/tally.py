@@ -17,6 +17,7 @@ class Tally:
         blocks = min(plan.deals, MAX_BLOCKS)
         self.deals = np.zeros(blocks)
         self.wins = np.zeros((blocks, *plan.seatings.shape))
+        self.adjusted_wins = np.zeros_like(self.wins) if plan.adjust_luck else None
         # Blocks by bots:
         self.scores = np.zeros((blocks, len(plan.entrants)))
         self.finished = np.zeros_like(self.scores)  # its seats in games that were not forfeited
@@ -38,6 +39,8 @@ class Tally:
         blocks = np.array(chunk.deals) % MAX_BLOCKS
         finished = chunk.cause == 0
         np.add.at(self.wins, blocks, chunk.shares.reshape(by_deal))
+        if self.adjusted_wins is not None:
+            np.add.at(self.adjusted_wins, blocks, (chunk.shares - chunk.luck).reshape(by_deal))
         np.add.at(self.deals, blocks, 1)
         by_bot = blocks[:, None, None], self.plan.seatings
         np.add.at(self.scores, by_bot, chunk.scores.reshape(by_deal))

@@ -39,8 +39,9 @@ class Journal:
         self._database, self._plan = database, plan
 
     def add(self, chunk: Chunk) -> None:
+        """A chunk that has gained its luck takes the place of the one without."""
         row = chunk.deals.start, chunk.deals.stop, self._plan.id, _pack(chunk)
-        self._database.execute("INSERT INTO chunks VALUES (?, ?, ?, ?)", row)
+        self._database.execute("INSERT OR REPLACE INTO chunks VALUES (?, ?, ?, ?)", row)
 
     def missing(self) -> list[range]:
         """The deals that are still to be played."""
@@ -95,6 +96,7 @@ def _pack(chunk: Chunk) -> bytes:
         "actions": {game: bytes(played).hex() for game, played in chunk.actions.items()},
         "first_forfeits": chunk.first_forfeits,
         "played_by": chunk.played_by,
+        "luck_by": chunk.luck_by,
     }
     file = io.BytesIO()
     np.savez_compressed(file, notes=np.frombuffer(json.dumps(notes).encode(), np.uint8), **arrays)
@@ -108,6 +110,8 @@ def _unpack(plan: Plan, deals: range, packed: bytes) -> Chunk:
     stored, chunk = np.load(io.BytesIO(packed), allow_pickle=False), Chunk.blank(plan, deals)
     notes = json.loads(stored["notes"].tobytes())
     _expect(notes.get("first_deal", deals.start) == deals.start, "range of deals")
+    if notes.get("luck_by") is not None:
+        chunk.luck, chunk.luck_by = np.zeros(chunk.winners.shape, np.float32), notes["luck_by"]
     for name, blank in _arrays(chunk).items():
         array = stored[name]
         _expect(len(array) == len(blank), "range of deals")
@@ -139,6 +143,8 @@ def _check_values(plan: Plan, chunk: Chunk) -> None:
     _expect(((chunk.forfeiter >= -1) & (chunk.forfeiter < seats)).all(), "forfeiter")
     _expect(np.isfinite(chunk.seconds).all(), "seconds")
     _expect(isinstance(chunk.played_by, str | None), "played_by")
+    if chunk.luck is not None:  # the deal and each move bring at most one win
+        _expect((abs(chunk.luck) <= 1 + chunk.moves[:, None]).all(), "luck")
     for game, played in chunk.actions.items():
         _expect(game in numbers and len(played) == chunk.moves[game - numbers.start], "actions")
     for game, seat, bot, *_ in chunk.first_forfeits:

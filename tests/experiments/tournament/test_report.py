@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from experiments.tournament import print_results
+from experiments.tournament.output.report import Axis
+from experiments.tournament.statistics.bootstrap import Estimate
 from tests.experiments.tournament.runs import rows, run
 
 NAME = '=1+1,"<img src=x onerror=alert(1)>[bold]\x1b[2J'
@@ -45,13 +47,30 @@ def test_the_plot_puts_ratings_and_intervals_where_its_axis_says(page, results):
         (float(tick.inner_text()), middle(tick)) for tick in page.locator(".tick").all()
     )
     elo_a_pixel = (last[0] - first[0]) / (last[1] - first[1])
-    for row, standing in zip(
-        page.locator("#ratings tbody tr").all(), results.standings, strict=True
-    ):
+    *plotted, hopeless = page.locator("#ratings tbody tr").all()
+    assert hopeless.locator(".beyond.left").inner_text() == "off the scale"
+    assert hopeless.locator(".dot").count() == 0
+    for row, standing in zip(plotted, results.standings[:-1], strict=True):
         bar = row.locator(".interval").bounding_box()
         drawn = middle(row.locator(".dot")), bar["x"], bar["x"] + bar["width"]
         read = [first[0] + (x - first[1]) * elo_a_pixel for x in drawn]
         assert read == pytest.approx(standing.rating, abs=2 * elo_a_pixel)
+
+
+@pytest.mark.parametrize(
+    ("ratings", "ticks"),
+    [
+        ([90, 70, 0, -1060], (-50, 150)),
+        ([90, 70, 0, -600, -2500], (-50, 150)),
+        ([1500, 70, 0, -30], (-50, 100)),
+        ([90, 70, 0, -200], (-300, 200)),  # weak, not hopeless
+        ([900, 600, 300, 0], (-200, 1000)),
+        ([0, -1060], (-1200, 200)),
+    ],
+)
+def test_only_a_bot_that_would_squeeze_the_others_is_left_off_the_axis(ratings, ticks):
+    axis = Axis.of([Estimate(rating, rating - 20, rating + 20) for rating in ratings])
+    assert (axis.ticks[0], axis.ticks[-1]) == ticks
 
 
 def test_the_page_shows_pairs_and_seats(page):
