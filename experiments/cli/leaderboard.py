@@ -24,15 +24,14 @@ from experiments.cli._options import example, seed_option
 @click.option("--workers", type=int, metavar="N", help="Local processes.  [default: all cores]")
 @click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to play on instead.")
 def command(add: tuple[str, ...], **options: Any) -> None:
-    """Rate all built-in bots in both games.
+    """Rate the built-in bots in both games.
 
-    It plays six tournaments: kaboo-v0 and kungfood-v0 with 2 and 4 players, kungfood-v1 with 2, and
+    It makes five tables: kaboo-v0 and kungfood-v1 with 2 and 4 players, and
     a Kaboo match of five rounds. If it is stopped, the same command goes on.
     """
-    import agents
-    from experiments.tournament.leaderboard import LeaderboardSettings, leaderboard
+    from experiments.tournament.leaderboard import BOTS, LeaderboardSettings, leaderboard
 
-    settings = LeaderboardSettings(bots=(*agents.BUILT_IN, *add), **options)
+    settings = LeaderboardSettings(bots=(*BOTS, *add), **options)
     leaderboard(settings)
     tables = settings.page or Path(settings.out, "leaderboard.md")
     click.echo(f"The tables are in {printable(str(tables))}")

@@ -1,20 +1,33 @@
-"""The tables of docs/leaderboard.md: every built-in bot, in six tournaments."""
+"""The tables of docs/leaderboard.md: the built-in bots, at five kinds of table."""
 
+import dataclasses
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import agents
 from cardtable.core.files import PathLike, atomic_write
+from cardtable.core.rng import fold_in
 from experiments.games import rules_for
 from experiments.tournament import Results, Settings, print_results, tournament
 from experiments.tournament.output import phrases
+from experiments.tournament.resume import as_stored
+from experiments.tournament.run import make_plan
+from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.settings import MAX_DEALS
+from experiments.tournament.statistics.pooled import pool
+from experiments.tournament.statistics.tally import Tally
+from experiments.tournament.storage.folder import JOURNAL, SETTINGS, read_plan
+from experiments.tournament.storage.journal import open_journal
 
+BOTS = ("heuristic@plain", "heuristic", "search", "ppo")
+MORE_DEALS = 20  # times as many, among the quick bots alone
 BEGIN, END = "<!-- begin tables -->", "<!-- end tables -->"
 _COLUMNS = (
     *("bot", "rating", "rating, 95%", "win rate", "win rate, 95%"),
-    *("mean score", "shared wins", "turn limits", "no winner", "forfeits", "a decision"),
+    *("adjusted win rate", "adjusted, 95%"),
+    *("mean score", "shared wins", "turn limits", "no winner", "forfeits"),
 )
 _MARKDOWN = str.maketrans({char: f"\\{char}" for char in "\\`*_[]<>|&~$"})
 
@@ -28,16 +41,15 @@ class Board(NamedTuple):
 BOARDS = {
     "kaboo-2": Board("kaboo", {"num_players": 2}),
     "kungfood-v1-2": Board("kungfood-v1", {"num_players": 2}),
-    "kungfood-2": Board("kungfood", {"num_players": 2}),
     "kaboo-4": Board("kaboo", {"num_players": 4}, cost=3),
-    "kungfood-4": Board("kungfood", {"num_players": 4}, cost=3),
+    "kungfood-v1-4": Board("kungfood-v1", {"num_players": 4}, cost=3),
     "kaboo-match": Board("kaboo", {"num_players": 2, "rounds": 5}, cost=3),
 }
 
 
 @dataclass(frozen=True)
 class LeaderboardSettings:
-    bots: Sequence[str] = agents.BUILT_IN
+    bots: Sequence[str] = BOTS
     deals: int = 90  # of the two-player tournaments
     out: PathLike = "runs/leaderboard"
     page: PathLike | None = None  # a Markdown file, in which the tables are replaced
@@ -51,7 +63,7 @@ def leaderboard(settings: LeaderboardSettings) -> str:
     """Plays the tournaments, or goes on with them, and returns their tables in Markdown."""
     if settings.page is not None:
         _around_tables(Path(settings.page))  # a wrong page is refused before the long wait
-    tables = "\n".join(_section(_play(settings, name)) for name in BOARDS)
+    tables = "\n".join(_section(*_play(settings, name)) for name in BOARDS)
     atomic_write(Path(settings.out, "leaderboard.md"), tables)
     if settings.page is not None:
         before, after = _around_tables(Path(settings.page))
@@ -59,31 +71,71 @@ def leaderboard(settings: LeaderboardSettings) -> str:
     return tables
 
 
-def _play(settings: LeaderboardSettings, name: str) -> Results:
+def _play(settings: LeaderboardSettings, name: str) -> tuple[Results, Plan | None]:
+    """The results of a board, and the plan of the further games to which its ratings are fitted."""
     board = BOARDS[name]
-    results = tournament(
-        Settings(
-            rules_for(board.game, board.options),
-            settings.bots,
-            deals=-(-settings.deals // board.cost),
-            out=Path(settings.out, name),
-            seed=settings.seed,
-            anchor=settings.anchor,
-            workers=settings.workers,
-            cluster=settings.cluster,
-        )
+    whole = Settings(
+        rules_for(board.game, board.options),
+        settings.bots,
+        deals=-(-settings.deals // board.cost),
+        seed=settings.seed,
+        anchor=settings.anchor,
+        workers=settings.workers,
+        cluster=settings.cluster,
+        adjust_luck=True,
     )
-    print_results(results, brief=True)
+    results = tournament(dataclasses.replace(whole, out=_folder(whole, Path(settings.out, name))))
+    plan, more = results.plan, None
+    everyone = list(range(len(plan.entrants)))
+    tallies, quick = [(_tally(results), everyone)], list(filter(plan.is_quick, everyone))
+    if 2 <= len(quick) < len(everyone):
+        among_quick = dataclasses.replace(
+            whole,
+            bots=[plan.entrants[bot].spec for bot in quick],
+            deals=min(MORE_DEALS * plan.deals, MAX_DEALS),
+            out=results.folder / "quick",
+            seed=int(fold_in(settings.seed, 0)),
+            anchor=None,
+            adjust_luck=False,  # for these, more deals cost less
+        )
+        tallies.append((more := _tally(tournament(among_quick)), quick))
+    print_results(results := pool(results, tallies), brief=True)
     print()
-    return results
+    return results, more.plan if more else None
 
 
-def _section(results: Results) -> str:
+def _folder(settings: Settings, first: Path) -> Path:
+    """One that holds other bots, as an earlier leaderboard's does, is left as it is."""
+
+    def is_free(folder: Path) -> bool:
+        if not (folder / SETTINGS).is_file():
+            return True
+        return as_stored(make_plan(settings), folder).names == read_plan(folder).names
+
+    later = (Path(f"{first}.{number}") for number in itertools.count(2))
+    return next(filter(is_free, itertools.chain([first], later)))
+
+
+def _tally(results: Results) -> Tally:
+    tally = Tally(results.plan)
+    with open_journal(results.folder / JOURNAL, results.plan, to_write=False) as journal:
+        for chunk in journal.chunks():
+            tally.add(chunk)
+    return tally
+
+
+def _section(results: Results, more: Plan | None) -> str:
+    sizes = f"{phrases.size(results.plan)}; seed {results.plan.seed}."
+    if more is not None:
+        slow = [
+            name for bot, name in enumerate(results.plan.names) if not results.plan.is_quick(bot)
+        ]
+        sizes += f" Without {', '.join(slow)}, {phrases.size(more)} more."
     columns = phrases.columns(results, _COLUMNS)
     lines = [
         f"## {phrases.title(results.plan)}",
         "",
-        f"{phrases.size(results.plan)}; seed {results.plan.seed}.",
+        sizes.translate(_MARKDOWN),
         "",
         _row(columns),
         _row(["---", *["--:"] * (len(columns) - 1)]),
