@@ -95,7 +95,7 @@ class _Emitter:
         kind = self.kinds[0]
         indices = self._as(VectorType(types.uint8, LANES), indices, self.kinds[1])
         if isinstance(kind, VectorType):
-            size = max(kind.length, _SHUFFLED)
+            size = kind.length + -kind.length % _SHUFFLED
             table = self._as(VectorType(types.int8, kind.length), table, kind)
             table = self._pick(table, [min(at, kind.length) for at in range(size)])
             start = cgutils.alloca_once_value(self.builder, table)
@@ -293,7 +293,7 @@ def _type_look_up(table: Any, indices: Any) -> Any:
             return None
     else:
         entry, size = table.entry, table.length
-    is_reachable = indices.length == LANES and size <= (128 if _is_signed(indices.entry) else 255)
+    is_reachable = indices.length == LANES and size <= 128
     return (
         VectorType(entry if entry == types.uint8 else types.int8, LANES) if is_reachable else None
     )
@@ -318,8 +318,8 @@ _TYPERS: dict[Any, Callable[..., Any]] = {
     vectors.where: lambda condition, chosen, otherwise: _common(chosen, otherwise, condition),
     vectors.cast: lambda values, dtype: VectorType(dtype.dtype, values.length),
     vectors.interleave: lambda columns: VectorType(types.int8, len(columns) * columns[0].length),
-    vectors.sum_of: lambda values: types.int64,
-    vectors.max_of: lambda values: types.int64,
+    vectors.sum_of: lambda values: types.int64 if _width(values.entry) <= 8 else None,
+    vectors.max_of: lambda values: types.int64 if _width(values.entry) <= 8 else None,
     vectors.bits_of: lambda condition: types.int64 if condition.length < 64 else None,
     vectors.count_bits: lambda bits: types.int64,
     vectors.lowest_bit: lambda bits: types.int64,

@@ -35,7 +35,8 @@ def put_vector(out: Array, at: int, count: int, values: Vector) -> None:
 def look_up(table: Vector | Array, indices: Vector) -> Vector:
     """`table[indices]`, with 0 for an index that is negative or past the end.
 
-    The table is a vector or a record's field. Its entries, and the indices, must fit in a byte.
+    The table is a vector or a record's field, of at most 128 entries that fit in a byte. There are
+    LANES indices.
     """
     is_inside = (indices >= 0) & (indices < len(table))
     return table[indices * is_inside].astype(np.int64) * is_inside
@@ -55,6 +56,7 @@ def interleave(columns: tuple[Vector, ...]) -> Vector:
 
 
 def sum_of(values: Vector) -> int:
+    """Of bytes, like `max_of`."""
     return int(values.sum())
 
 

@@ -1,4 +1,4 @@
-"""Sets as bit masks, and counting the entries of a vector that such a set picks."""
+"""Sets as bit masks, and loops over the entries of a vector that such a set picks."""
 
 import numpy as np
 
@@ -39,4 +39,14 @@ def tally(out: Array, at: int, values: Vector, chosen: Vector, amount: int) -> N
     left = bits_of(chosen)
     while left:
         out[np.uintp(at + values[lowest_bit(left)])] += amount
+        left &= left - 1
+
+
+@inlined
+def put_one_hot(out: Array, at: int, stride: int, values: Vector) -> None:
+    """In a row for each value that is not 0, writes a 1 in the column of that number."""
+    left = bits_of(values != 0)
+    while left:
+        row = lowest_bit(left)
+        out[np.uintp(at + row * stride + values[row])] = 1
         left &= left - 1

@@ -17,16 +17,21 @@ T = TypeVar("T")
 
 
 @inlined
+def wrapped(setup: Record, seat: int) -> int:
+    """Adds a round to a negative seat. Across a batch, a branch would be mispredicted."""
+    return int(seat + (setup.players & seat >> 63))
+
+
+@inlined
 def left_of(setup: Record, seat: int, places: int) -> int:
     """The seat that many places to the left, at most once round."""
-    seat += places
-    return seat - setup.players if seat >= setup.players else seat
+    return wrapped(setup, seat + places - setup.players)
 
 
 @inlined
 def places_from(setup: Record, viewer: int, seat: int) -> int:
     """How many places to the left of `viewer` a seat is."""
-    return seat - viewer if seat >= viewer else seat - viewer + setup.players
+    return wrapped(setup, seat - viewer)
 
 
 @inlined

@@ -1,11 +1,12 @@
 """`observation="float"` from memory (K20): the table, and where each card came from."""
 
-from cardtable.compiler import Array, Record, compiled
-from cardtable.compiler.vectors import LANES
+from cardtable.compiler import Array, Record, compiled, scratch
+from cardtable.compiler.vectors import LANES, vector
+from cardtable.core.bits import put_one_hot
 from cardtable.core.layout import SectionSpec
 from kabooenv.engine import float_table
-from kabooenv.engine.memory import Notes, came_from, faces_shown
-from kabooenv.engine.slots import cards_at, places_of_rows
+from kabooenv.engine.memory import Notes, came_from, recall_rows
+from kabooenv.engine.slots import ROWS
 from kabooenv.engine.state import Setup, State
 
 
@@ -19,10 +20,9 @@ def sections(setup: Record) -> list[SectionSpec]:
 def observe(
     state: State, setup: Setup, seat: int, reveal: bool, out: Array, notes: Notes, all_known: bool
 ) -> None:
-    faces = faces_shown(state, notes, seat, all_known)
-    at = float_table.observe_table(state, setup, seat, faces, reveal, out)
+    rows, width = scratch(1, ROWS)[0], setup.places + 1
+    recall_rows(state, setup, seat, reveal, notes, all_known, rows)
+    at = float_table.observe_table(state, setup, seat, rows, reveal, out)
     for first in range(0, setup.places, LANES):
-        origins = came_from(state, notes, seat, cards_at(state, places_of_rows(setup, seat, first)))
-        for row in range(min(setup.places - first, LANES)):
-            if origins[row]:
-                out[at + (first + row) * (setup.places + 1) + origins[row] - 1] = 1
+        origins = came_from(state, notes, seat, vector(rows.cards, first, LANES))
+        put_one_hot(out, at + first * width - 1, width, origins)

@@ -6,27 +6,22 @@ from cardtable.compiler import Array, Record, compiled, inlined, scratch
 from cardtable.compiler.vectors import (
     LANES,
     bits_of,
+    cast,
     count_bits,
     interleave,
     look_up,
     max_of,
+    put_vector,
     sum_of,
     vector,
     where,
 )
-from cardtable.core.bits import tally
+from cardtable.core.bits import lanes, tally
 from cardtable.core.layout import SectionSpec, put_floats, put_fractions
 from cardtable.core.players import MAX_PLAYERS, all_seats, left_of
 from kabooenv.engine import float_table
 from kabooenv.engine.cards import JOKER_KIND, KIND, KIND_VALUE, KINDS, MAX_CARDS, NUM_KINDS
-from kabooenv.engine.slots import (
-    cards_at,
-    hand_of,
-    kinds_of,
-    known_cards,
-    places_of_rows,
-    values_of,
-)
+from kabooenv.engine.slots import ROWS, Rows, read_rows, values_of
 from kabooenv.engine.state import (
     NO_CEILING,
     NONE,
@@ -66,50 +61,50 @@ def sections(setup: Record) -> list[SectionSpec]:
 
 @compiled
 def observe(state: State, setup: Setup, seat: int, reveal: bool, out: Array) -> None:
-    at = float_table.observe_table(state, setup, seat, known_cards(state, seat), reveal, out)
-    at = observe_evidence(state, setup, seat, out, at)
-    unseen = scratch(NUM_KINDS, np.int64)
-    mean = count_unseen(state, setup, seat, unseen)
-    at = observe_hands(state, setup, seat, mean, out, at)
-    for kind in range(NUM_KINDS):
-        out[at + kind] = unseen[kind] / 4
+    rows = scratch(1, ROWS)[0]
+    read_rows(state, setup, seat, state.seen, reveal, rows)
+    at = float_table.observe_table(state, setup, seat, rows, reveal, out)
+    for first in range(0, setup.places, LANES):
+        observe_evidence(state, setup, seat, rows, first, out, at + first * _EVIDENCE_WIDTH)
+    unseen = scratch(NUM_KINDS, np.int16)
+    mean = count_unseen(state, setup, seat, rows, unseen)
+    at = observe_hands(state, setup, seat, rows, mean, out, at + setup.places * _EVIDENCE_WIDTH)
+    put_vector(out, at, NUM_KINDS, cast(vector(unseen, 0, NUM_KINDS), np.float32) / 4)
 
 
 @inlined
-def observe_evidence(state: State, setup: Setup, seat: int, out: Array, at: int) -> int:
+def observe_evidence(
+    state: State, setup: Setup, seat: int, rows: Rows, first: int, out: Array, at: int
+) -> None:
     """The last row spills a zero over what follows it."""
     top = 1 << rank_of(state, top_discard(state)) - 1 if state.discard_size > 0 else 0
-    counts, divisors = vector(_COUNTS, 0, 16), _DIVISORS[setup.players - 1]
-    for first in range(0, setup.places, LANES):
-        places, rows = places_of_rows(setup, seat, first), min(setup.places - first, LANES)
-        cards = cards_at(state, places)
-        seen, holders = look_up(state.seen, cards), look_up(setup.owner, places)
-        rivals = seen & all_seats(setup) & ~(1 << seat)
-        columns = (
-            seen & look_up(vector(_BITS, 0, MAX_PLAYERS), holders) != 0,
-            look_up(counts, rivals & 15) + look_up(counts, rivals >> 4),
-            look_up(state.kept, cards),
-            where(cards != NONE, NO_CEILING - look_up(state.ceiling, cards), 0),
-            look_up(state.called_with, cards) > 0,
-            look_up(vector(state.passed, 0, MAX_CARDS) & top != 0, cards),
-            look_up(state.in_stock, cards),
-            cards * 0,
-        )
-        put_fractions(out, at, _EVIDENCE_WIDTH, rows, interleave(columns), divisors)
-        at += rows * _EVIDENCE_WIDTH
-    return at
+    cards, seen = vector(rows.cards, first, LANES), vector(rows.seen, first, LANES)
+    holders = look_up(setup.owner, vector(rows.places, first, LANES))
+    rivals, counts = seen & all_seats(setup) & ~(1 << seat), vector(_COUNTS, 0, 16)
+    columns = (
+        seen & look_up(vector(_BITS, 0, MAX_PLAYERS), holders) != 0,
+        look_up(counts, rivals & 15) + look_up(counts, rivals >> 4),
+        look_up(state.kept, cards),
+        where(cards != NONE, NO_CEILING - look_up(state.ceiling, cards), 0),
+        look_up(state.called_with, cards) > 0,
+        look_up(vector(state.passed, 0, MAX_CARDS) & top != 0, cards),
+        look_up(state.in_stock, cards),
+        cards * 0,
+    )
+    divisors = _DIVISORS[setup.players - 1]
+    put_fractions(out, at, _EVIDENCE_WIDTH, setup.places - first, interleave(columns), divisors)
 
 
 @inlined
-def count_unseen(state: State, setup: Setup, seat: int, unseen: Array) -> float:
+def count_unseen(state: State, setup: Setup, seat: int, rows: Rows, unseen: Array) -> float:
     """Counts by kind, and returns their mean value."""
     for kind in range(NUM_KINDS):
         unseen[kind] = _COPIES[kind] - state.discarded[kind]
     unseen[JOKER_KIND] -= MAX_CARDS - setup.cards
     for first in range(0, setup.places, LANES):
-        cards = cards_at(state, places_of_rows(setup, 0, first))
-        known = look_up(known_cards(state, seat), cards) != 0
-        tally(unseen, 0, kinds_of(state, cards, known), known, -1)
+        tally(
+            unseen, 0, vector(rows.kinds, first, LANES), vector(rows.shown, first, LANES) != 0, -1
+        )
     if state.held != NONE and knows(state, seat, state.held):
         unseen[KIND[state.face[state.held]]] -= 1
     count = total = 0
@@ -119,19 +114,20 @@ def count_unseen(state: State, setup: Setup, seat: int, unseen: Array) -> float:
 
 
 @inlined
-def observe_hands(state: State, setup: Setup, seat: int, mean: float, out: Array, at: int) -> int:
+def observe_hands(
+    state: State, setup: Setup, seat: int, rows: Rows, mean: float, out: Array, at: int
+) -> int:
     """A hidden card counts as the `mean` in a likely total. Pairs are left to the network."""
     own = 0.0
     for places in range(setup.players):
-        holder = left_of(setup, seat, places)
-        cards = hand_of(state, setup, holder)
-        seen, filled = look_up(state.seen, cards), cards != NONE
-        values = values_of(kinds_of(state, cards, seen & 1 << seat != 0))
-        known, highest = state.fines[holder] + sum_of(values), max_of(values)
-        hidden = count_bits(bits_of(filled & (seen & 1 << seat == 0)))
-        unlearnt = count_bits(bits_of(filled & (seen & 1 << holder == 0)))
+        holder, first = left_of(setup, seat, places), places * setup.slots
+        held = (lanes() < setup.slots) & (vector(rows.cards, first, LANES) != NONE)
+        shown = held & (vector(rows.shown, first, LANES) != 0)
+        values = where(shown, values_of(vector(rows.kinds, first, LANES)), 0)
+        known, hidden = state.fines[holder] + sum_of(values), count_bits(bits_of(held & ~shown))
+        unlearnt = count_bits(bits_of(held & (vector(rows.seen, first, LANES) & 1 << holder == 0)))
         likely = known + hidden * mean
         own = own if places else likely
         totals = known / 20, likely / 30, (own - likely) / 15
-        at = put_floats(out, at, (*totals, highest / 10, hidden / 4, unlearnt / 4))
+        at = put_floats(out, at, (*totals, max_of(values) / 10, hidden / 4, unlearnt / 4))
     return at

@@ -6,13 +6,13 @@ Each function writes its sections from `at` on, and returns where the next belon
 import numpy as np
 
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
-from cardtable.compiler.vectors import LANES, Vector, interleave, look_up, vector
-from cardtable.core.bits import lanes, tally
+from cardtable.compiler.vectors import LANES, interleave, look_up, vector
+from cardtable.core.bits import lanes, put_one_hot, tally
 from cardtable.core.layout import Layout, SectionSpec, put_floats, put_fractions, put_row
 from cardtable.core.players import left_of
 from kabooenv.engine.cards import JOKER, RANKS
 from kabooenv.engine.observation import SeatColumn, roles
-from kabooenv.engine.slots import cards_at, kinds_of, places_of_rows, ranks_of, values_of
+from kabooenv.engine.slots import Rows, ranks_of, values_of
 from kabooenv.engine.state import (
     NONE,
     Question,
@@ -30,7 +30,7 @@ _SLOT = ("filled", "shown", "named_first", "named_second", *_FACE)
 _HELD = ("filled", "shown", "taken", *_FACE)
 _TOP = ("filled", "shown", *_FACE)
 _FACE_WIDTH, _QUESTIONS = len(_FACE), len(Question)
-_SLOT_WIDTH, _BEFORE_RANKS = len(_SLOT), _SLOT.index("rank_A") - 1
+_SLOT_WIDTH, _FIRST_RANK = len(_SLOT), _SLOT.index("rank_A")
 _DIVISORS = np.array([10 if name == "value" else 1 for name in _SLOT], np.float32)
 _OTHERS = JOKER + 1
 
@@ -55,16 +55,18 @@ def sections(setup: Record) -> list[SectionSpec]:
 
 @compiled
 def observe_table(
-    state: State, setup: Setup, seat: int, faces: Vector, reveal: bool, out: Array
+    state: State, setup: Setup, seat: int, rows: Rows, reveal: bool, out: Array
 ) -> int:
-    """`faces` says of each card whether it is shown in the slots."""
     twins = scratch(LANES, np.int8)  # the cards shown of each rank: the observer's, then others'
     for first in range(0, setup.places, LANES):
-        cards = cards_at(state, places_of_rows(setup, seat, first))
-        shown, is_others = look_up(faces, cards) != 0, lanes() + first >= setup.slots
-        tally(twins, 0, ranks_of(kinds_of(state, cards, shown)) + is_others * _OTHERS, shown, 1)
+        ranks, is_others = (
+            ranks_of(vector(rows.kinds, first, LANES)),
+            lanes() + first >= setup.slots,
+        )
+        tally(twins, 0, ranks + is_others * _OTHERS, vector(rows.shown, first, LANES) != 0, 1)
     top = rank_of(state, top_discard(state)) if state.discard_size > 0 else NONE
-    observe_slots(state, setup, seat, faces, reveal, top, twins, out)
+    for first in range(0, setup.places, LANES):
+        observe_slots(state, setup, rows, first, top, twins, out)
     at = setup.places * _SLOT_WIDTH
     if state.held != NONE:
         is_shown = knows(state, seat, state.held)
@@ -80,34 +82,23 @@ def observe_table(
 
 @inlined
 def observe_slots(
-    state: State,
-    setup: Setup,
-    seat: int,
-    faces: Vector,
-    reveal: bool,
-    top: int,
-    twins: Array,
-    out: Array,
+    state: State, setup: Setup, rows: Rows, first: int, top: int, twins: Array, out: Array
 ) -> None:
-    for first in range(0, setup.places, LANES):
-        places, rows = places_of_rows(setup, seat, first), min(setup.places - first, LANES)
-        cards, is_own = cards_at(state, places), lanes() + first < setup.slots
-        shown, counts = look_up(faces, cards) != 0, vector(twins, 0, LANES)
-        kinds = kinds_of(state, cards, shown | reveal)
-        ranks = ranks_of(kinds)
-        for row in range(rows):  # with no rank, the columns below write over this
-            out[np.uintp((first + row) * _SLOT_WIDTH + _BEFORE_RANKS + ranks[row])] = 1
-        columns = (
-            cards != NONE,
-            shown,
-            places == state.first_place,
-            places == state.second_place,
-            values_of(kinds),
-            ranks == top,
-            look_up(counts, ranks) > (shown & is_own),  # a card is not its own twin
-            look_up(counts, ranks + _OTHERS) > (shown & ~is_own),
-        )
-        put_fractions(out, first * _SLOT_WIDTH, _SLOT_WIDTH, rows, interleave(columns), _DIVISORS)
+    places, kinds = vector(rows.places, first, LANES), vector(rows.kinds, first, LANES)
+    shown, is_own = vector(rows.shown, first, LANES) != 0, lanes() + first < setup.slots
+    ranks, counts, at = ranks_of(kinds), vector(twins, 0, LANES), first * _SLOT_WIDTH
+    columns = (
+        vector(rows.cards, first, LANES) != NONE,
+        shown,
+        places == state.first_place,
+        places == state.second_place,
+        values_of(kinds),
+        ranks == top,
+        look_up(counts, ranks) > (shown & is_own),  # a card is not its own twin
+        look_up(counts, ranks + _OTHERS) > (shown & ~is_own),
+    )
+    put_fractions(out, at, _SLOT_WIDTH, setup.places - first, interleave(columns), _DIVISORS)
+    put_one_hot(out, at + _FIRST_RANK - 1, _SLOT_WIDTH, ranks)
 
 
 @inlined

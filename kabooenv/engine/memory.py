@@ -17,14 +17,7 @@ from cardtable.core.state import MAX_OBSERVATION, is_over
 from kabooenv.engine import observation
 from kabooenv.engine.cards import JOKER, MAX_CARDS
 from kabooenv.engine.observation import SlotColumn, naming_order
-from kabooenv.engine.slots import (
-    cards_at,
-    kinds_of,
-    known_cards,
-    places_of_rows,
-    ranks_of,
-    values_of,
-)
+from kabooenv.engine.slots import ROWS, Rows, ranks_of, read_rows, values_of
 from kabooenv.engine.state import (
     NONE,
     Action,
@@ -91,11 +84,11 @@ def has_answered(state: State, notes: Notes, seat: int) -> bool:
 
 
 @inlined
-def faces_shown(state: State, notes: Notes, seat: int, all_known: bool) -> Vector:
-    """By card, whether `slots` shows its face."""
+def recall_rows(
+    state: State, setup: Setup, seat: int, reveal: bool, notes: Notes, all_known: bool, rows: Rows
+) -> None:
     is_all_new = all_known or is_over(state) or not has_answered(state, notes, seat)
-    is_new = vector(notes.glimpsed, 0, MAX_CARDS) & 1 << seat != 0
-    return known_cards(state, seat) & (is_new | is_all_new)
+    read_rows(state, setup, seat, state.seen if is_all_new else notes.glimpsed, reveal, rows)
 
 
 @inlined
@@ -120,14 +113,14 @@ def observe(
     state: State, setup: Setup, seat: int, reveal: bool, out: Array, notes: Notes, all_known: bool
 ) -> None:
     """What follows the slots is picked from the usual observation."""
-    faces = faces_shown(state, notes, seat, all_known)
+    rows = scratch(1, ROWS)[0]
+    recall_rows(state, setup, seat, reveal, notes, all_known, rows)
     for first in range(0, setup.places, LANES):
-        places, rows = places_of_rows(setup, seat, first), setup.places - first
-        cards = cards_at(state, places)
-        kinds = kinds_of(state, cards, (look_up(faces, cards) != 0) | reveal)
-        columns = cards != NONE, ranks_of(kinds), values_of(kinds), naming_order(state, places)
-        put_vector(out, first * _WIDTH, rows * _WIDTH, interleave(columns))
-        put_vector(out, setup.places * _WIDTH + first, rows, came_from(state, notes, seat, cards))
+        cards, kinds = vector(rows.cards, first, LANES), vector(rows.kinds, first, LANES)
+        named, left = naming_order(state, vector(rows.places, first, LANES)), setup.places - first
+        columns = cards != NONE, ranks_of(kinds), values_of(kinds), named
+        put_vector(out, first * _WIDTH, left * _WIDTH, interleave(columns))
+        put_vector(out, setup.places * _WIDTH + first, left, came_from(state, notes, seat, cards))
     usual = scratch(MAX_OBSERVATION, np.int8)
     observation.observe_piles(state, setup, usual)
     observation.observe_held(state, setup, seat, reveal, usual)

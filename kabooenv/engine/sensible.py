@@ -6,7 +6,7 @@
 from cardtable.compiler import Array, compiled, inlined
 from cardtable.compiler.vectors import LANES, Vector, bits_of, look_up, put_vector, vector
 from cardtable.core.players import NOBODY
-from kabooenv.engine.slots import cards_at, kinds_of, known_cards, places_of_rows, ranks_of
+from kabooenv.engine.slots import cards_at, kinds_of, places_of_rows, ranks_of
 from kabooenv.engine.state import (
     Action,
     PutBack,
@@ -34,7 +34,7 @@ def prune(state: State, setup: Setup, mask: Array, remembers: bool) -> None:
     any_left = 0
     for first in range(0, setup.places, LANES):
         cards = cards_at(state, places_of_rows(setup, state.asked, first))
-        known = look_up(known_cards(state, state.asked), cards) != 0
+        known = look_up(state.seen, cards) & 1 << state.asked != 0
         is_sensible = may_match(state, cards, known) if is_tap else ~known
         marks = is_sensible & (vector(mask, Action.SLOT + first, LANES) != 0)
         put_vector(mask, Action.SLOT + first, LANES, marks)

@@ -1,12 +1,47 @@
 """Many slots at once, as vectors with a lane for each. A *row* is a slot as one seat numbers it."""
 
+from typing import Annotated
+
 import numpy as np
 
-from cardtable.compiler import inlined
-from cardtable.compiler.vectors import LANES, Vector, cast, look_up, vector, where
+from cardtable.compiler import Array, compiled, inlined
+from cardtable.compiler.vectors import LANES, Vector, cast, look_up, put_vector, vector, where
 from cardtable.core.bits import lanes
+from cardtable.core.fields import dtype_of
 from kabooenv.engine.cards import KIND, KIND_RANK, KIND_VALUE, MAX_CARDS, NUM_KINDS
-from kabooenv.engine.state import NONE, Setup, State
+from kabooenv.engine.state import MAX_PLACES, NONE, Setup, State
+
+_ROOM = MAX_PLACES + LANES  # for a vector from any row on
+
+
+class Rows:
+    """What several sections of an observation need of each row, worked out once."""
+
+    places: Annotated[Array, np.int8, _ROOM]
+    cards: Annotated[Array, np.int8, _ROOM]
+    seen: Annotated[Array, np.uint8, _ROOM]
+    shown: Annotated[Array, np.int8, _ROOM]  # whether the observer gets its face
+    kinds: Annotated[Array, np.int8, _ROOM]  # of those that are shown or revealed
+
+
+ROWS = dtype_of(Rows)
+
+
+@compiled
+def read_rows(
+    state: State, setup: Setup, seat: int, in_mind: Array, reveal: bool, rows: Rows
+) -> None:
+    """A face is shown if the seat is among those who have seen it and have it `in_mind`."""
+    for first in range(0, setup.places, LANES):
+        places = places_of_rows(setup, seat, first)
+        cards = cards_at(state, places)
+        seen = look_up(state.seen, cards)
+        shown = seen & look_up(in_mind, cards) & 1 << seat != 0
+        put_vector(rows.places, first, LANES, places)
+        put_vector(rows.cards, first, LANES, cards)
+        put_vector(rows.seen, first, LANES, seen)
+        put_vector(rows.shown, first, LANES, shown)
+        put_vector(rows.kinds, first, LANES, kinds_of(state, cards, shown | reveal))
 
 
 @inlined
@@ -20,17 +55,6 @@ def places_of_rows(setup: Setup, seat: int, first: int) -> Vector:
 @inlined
 def cards_at(state: State, places: Vector) -> Vector:
     return where(places != NONE, look_up(state.slots, places), NONE)
-
-
-@inlined
-def hand_of(state: State, setup: Setup, seat: int) -> Vector:
-    return where(lanes() < setup.slots, vector(state.slots, seat * setup.slots, LANES), NONE)
-
-
-@inlined
-def known_cards(state: State, seat: int) -> Vector:
-    """By card, whether a seat knows it."""
-    return vector(state.seen, 0, MAX_CARDS) & 1 << seat != 0
 
 
 @inlined

@@ -6,7 +6,6 @@ from cardtable.core.kernels import fill
 from cardtable.core.players import EVERYONE, NOBODY
 from cardtable.core.rng import fold_in, shuffle
 from kabooenv.engine.cards import KIND, MAX_CARDS
-from kabooenv.engine.slots import known_cards
 from kabooenv.engine.state import (
     HAND_SIZE,
     NO_CEILING,
@@ -168,4 +167,5 @@ def note_preference(state: State, setup: Setup, seat: int, thrown: int) -> None:
 def note_pass(state: State, seat: int) -> None:
     """Notes for the table that a player tapped none of the cards that they know."""
     rank, passed = 1 << rank_of(state, top_discard(state)) - 1, vector(state.passed, 0, MAX_CARDS)
-    put_vector(state.passed, 0, MAX_CARDS, where(known_cards(state, seat), passed | rank, passed))
+    known = vector(state.seen, 0, MAX_CARDS) & 1 << seat != 0
+    put_vector(state.passed, 0, MAX_CARDS, where(known, passed | rank, passed))

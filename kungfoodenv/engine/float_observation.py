@@ -6,11 +6,13 @@ A *summary* of a pile is the sum of a row for each of its cards. The rows come f
 import numpy as np
 
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
+from cardtable.compiler.vectors import LANES, Vector, cast, lowest_bit, put_vector, vector, where
 from cardtable.core.layout import Layout, SectionSpec, put_floats
-from cardtable.core.players import NOBODY, left_of
+from cardtable.core.players import left_of, places_from
 from kungfoodenv.deck.cards import MAX_KINDS, Trigger, Type
-from kungfoodenv.engine.observation import Role, any_gift
+from kungfoodenv.engine.observation import Role, any_gift, gifts_from, holder_of
 from kungfoodenv.engine.state import (
+    DISCARDS,
     GONE,
     PILE,
     TABLE,
@@ -19,8 +21,8 @@ from kungfoodenv.engine.state import (
     State,
     cards_in,
     last_played,
-    positions,
     size_of,
+    zone_start,
 )
 
 _SEAT = (
@@ -30,8 +32,7 @@ _SEAT = (
 )
 _FIGHT = ("damage", "coming", "resolve", "opportunity", "unblockable", "obliged")
 _PROGRESS = ("pile_size", "turn", "turns_left", "last_turns", "passes")
-_TYPES, _QUESTIONS = len(Type), len(Question)
-_VECTOR = 32
+_SEAT_WIDTH, _TYPES, _QUESTIONS = len(_SEAT), len(Type), len(Question)
 _UNSEEN_SAMPLE = 12  # `unseen` is what a hand of this many of them holds on average
 
 
@@ -55,10 +56,10 @@ def card_rows(setup: Record) -> dict[str, tuple[Array, float]]:
 
 
 def arguments(setup: Record) -> tuple[Array, Array]:
-    """The rows, padded with zeros to whole vector instructions, and a factor for each entry."""
+    """The rows, padded with zeros to whole vectors, and a factor for each column."""
     columns, divisors = zip(*card_rows(setup).values(), strict=True)
-    rows = np.pad(np.stack(columns, axis=1), ((0, 0), (0, -len(columns) % _VECTOR)))
-    return rows.astype(np.float32), np.tile(1 / np.array(divisors), 4).astype(np.float32)
+    rows = np.pad(np.stack(columns, axis=1), ((0, 0), (0, -len(columns) % LANES)))
+    return rows.astype(np.int16), (1 / np.array(divisors)).astype(np.float32)
 
 
 def sections(setup: Record) -> list[SectionSpec]:
@@ -91,7 +92,7 @@ def observe(
             at = places * setup.kinds + kind
             out[at] = min(1.0, out[at] + 0.5)
     observe_piles(state, setup, seat, rows, factors, out[setup.players * setup.kinds :])
-    at = setup.players * setup.kinds + len(factors)
+    at = setup.players * setup.kinds + 4 * len(factors)
     coming = state.damage + 0  # with the attack that is still to land
     if size_of(state, TABLE) > 0 and state.question != Question.FOLLOW:
         top = last_played(state)
@@ -102,57 +103,69 @@ def observe(
 
 
 @inlined
-def add_row(out: Array, at: int, row: Array, copies: int) -> None:
-    """Its padding adds 0 to what follows the summary."""
-    for column in range(len(row)):
-        out[np.uintp(at + column)] += np.float32(copies) * row[column]
-
-
-@inlined
 def observe_piles(
     state: State, setup: Setup, seat: int, rows: Array, factors: Array, out: Array
 ) -> None:
-    width, unseen, hidden = len(factors) // 4, scratch(MAX_KINDS, np.int8), 0
+    width, unseen, hidden = len(factors), scratch(MAX_KINDS, np.int8), setup.cards + 0
     for kind in range(MAX_KINDS):
         unseen[kind] = setup.count[kind] - state.discarded[kind]
-    for zone, at in ((seat + 0, 0), (TABLE + 0, width)):
+    for zone in (seat + 0, TABLE + 0, GONE + 0):
         for kind in cards_in(state, zone):
-            add_row(out, at, rows[kind], 1)
             unseen[kind] -= 1
-    if size_of(state, TABLE) > 0:
-        add_row(out, 2 * width, rows[last_played(state)], 4)
-    for kind in cards_in(state, GONE):
-        unseen[kind] -= 1
-    for kind in range(setup.kinds):
-        add_row(out, 3 * width, rows[kind], unseen[kind])
-        hidden += unseen[kind]
-    share, one = np.float32(_UNSEEN_SAMPLE / max(hidden, 1)), np.float32(1)
-    for at in range(len(factors)):
-        total = out[at] * factors[at] * (share if at >= 3 * width else one)
-        out[at] = -one if total < -one else one if total > one else total
+        hidden -= size_of(state, zone)
+    share = _UNSEEN_SAMPLE / max(hidden - size_of(state, DISCARDS), 1)
+    for first in range(0, width, LANES):
+        hand = table = top = rest = vector(rows[0], first, LANES) * 0
+        for kind in cards_in(state, seat):
+            hand = hand + vector(rows[kind], first, LANES)
+        for kind in cards_in(state, TABLE):
+            top = vector(rows[kind], first, LANES)
+            table = table + top
+        for kind in range(setup.kinds):
+            rest = rest + vector(rows[kind], first, LANES) * unseen[kind]
+        scale, count = vector(factors, first, LANES), width - first
+        put_summary(out, first, count, scale * cast(hand, np.float32))
+        put_summary(out, width + first, count, scale * cast(table, np.float32))
+        put_summary(out, 2 * width + first, count, scale * cast(top * 4, np.float32))
+        put_summary(out, 3 * width + first, count, scale * cast(rest, np.float32) * share)
+
+
+@inlined
+def put_summary(out: Array, at: int, count: int, sums: Vector) -> None:
+    put_vector(out, at, count, where(sums < -1, -1, where(sums > 1, 1, sums)))
 
 
 @inlined
 def observe_seats(state: State, setup: Setup, seat: int, coming: int, out: Array, at: int) -> int:
-    has_gifts = any_gift(state)
+    if any_gift(state):
+        observe_gifts(state, setup, seat, out, at + _SEAT_WIDTH - _TYPES)
+    best = second = 0
+    for other in range(setup.players):
+        best, second = max(best, state.scores[other]), max(second, min(best, state.scores[other]))
     holders = state.asked, state.mover, state.attacker, state.target, state.interrupter
     for places in range(setup.players):
         other = left_of(setup, seat, places)
         for holder in holders:
-            out[at], at = other == holder, at + 1
-        ki, cards, best_rival = state.scores[other], size_of(state, other), 0
-        for rival in range(setup.players):
-            best_rival = max(best_rival, state.scores[rival] * (rival != other))
-        falls = other == state.target and coming >= ki
+            out[np.uintp(at)], at = other == holder, at + 1
+        ki, cards = state.scores[other], size_of(state, other)
+        best_rival, falls = second if ki == best else best, (other == state.target) & (coming >= ki)
         standing = ki / (2 * setup.starting_ki), ki / 15, (ki - best_rival) / 15, falls
         hand = cards / 15, cards >= setup.hand_limit, state.charges[other] / 2
         bid = state.bids[other] / 20 * (state.question == Question.BID)
-        at = put_floats(out, at, (*standing, *hand, bid))
-        for card in positions(state, other) if has_gifts else range(0):  # F4, as the raw `known`
-            if state.givers[card] == seat or (other == seat and state.givers[card] != NOBODY):
-                out[at + setup.type[state.cards[card]]] = 1
-        at += _TYPES
+        at = put_floats(out, at, (*standing, *hand, bid)) + _TYPES
     return at
+
+
+@inlined
+def observe_gifts(state: State, setup: Setup, seat: int, out: Array, at: int) -> None:
+    """F4, as the raw `known`."""
+    for first in range(0, zone_start(state, TABLE), LANES):
+        gifts = gifts_from(state, first)
+        while gifts:
+            card, gifts = first + lowest_bit(gifts), gifts & gifts - 1
+            places = places_from(setup, seat, holder_of(state, card))
+            if places == 0 or state.givers[card] == seat:
+                out[at + places * _SEAT_WIDTH + setup.type[state.cards[card]]] = 1
 
 
 @inlined

@@ -34,7 +34,7 @@ class Role(IntEnum):
 
 
 ROLES = len(Role)
-_TOTALS = 8 * (MAX_CARDS // 8 + 1)
+_TOTALS = LANES * (MAX_CARDS // LANES + 2)
 _ONE_IN_EACH_BYTE = np.uint64(0x0101010101010101)
 
 
@@ -139,14 +139,14 @@ def observe_piles(state: State, setup: Setup, seat: int, out: Array) -> None:
 @inlined
 def observe_reshuffle(state: State, setup: Setup, seat: int, out: Array) -> None:
     """Counts by running totals, which is cheaper than adding each copy to its kind."""
-    before = scratch(_TOTALS, np.uint8)
+    totals = scratch(_TOTALS, np.uint8)  # LANES zeros, and then one for each copy
     for first in range(0, setup.cards, LANES):
         fates = vector(state.drawn_by, first, LANES)
-        put_vector(before, first + 1, LANES, (fates != NOT_SHUFFLED) & (fates != seat))
-    add_up_bytes(before.view(np.uint64)[: setup.cards // 8 + 1])
+        put_vector(totals, LANES + first, LANES, (fates != NOT_SHUFFLED) & (fates != seat))
+    add_up_bytes(totals.view(np.uint64)[LANES // 8 : (LANES + setup.cards + 7) // 8])
     earlier = 0
     for kind in range(len(out)):
-        so_far = before[setup.first_copy[np.uintp(kind + 1)]] + 0
+        so_far = totals[LANES - 1 + setup.first_copy[np.uintp(kind + 1)]] + 0
         out[kind], earlier = so_far - earlier, so_far
 
 
