@@ -7,6 +7,7 @@ import numpy as np
 
 import agents
 from agents.bot import every_seat
+from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
 from cardtable.envs.batch import Batch
@@ -18,7 +19,7 @@ MOST_TO_COUNT = 1024  # a larger batch takes too few steps for a fair count of t
 
 
 def batch_play(
-    name: str, rules: Rules, size: int, threads: int = 1, bot: str = "", **shown: Any
+    name: str, rules: Rules, size: int, threads: int = 1, bot: Any = "", **shown: Any
 ) -> Contender:
     batch = Batch(rules, size, 0, threads, **shown)
     player = agents.load(bot, rules) if bot else None
@@ -30,6 +31,11 @@ def batch_play(
     for _ in range(WARM_STEPS):
         play()
     return Contender(name, batch.observation[0].nbytes, play, threads)
+
+
+def uniform_policy(observations: Array, masks: Array) -> Array:
+    """Costs next to nothing, so that what is timed is all that surrounds a user's network."""
+    return masks / masks.sum(axis=1, keepdims=True)
 
 
 def whole_games(name: str, rules: Rules, size: int, bot: str) -> Contender:
@@ -80,3 +86,23 @@ def agent_loop(name: str, make: Callable[[], Any]) -> Contender:
 
     play()
     return Contender(name, env.observe(env.possible_agents[0])["observation"].nbytes, play)
+
+
+def parallel_loop(name: str, make: Callable[[], Any]) -> Contender:
+    """The loop of PettingZoo's documentation for its Parallel interface. A step is one move."""
+    env = make()
+    observations, _ = env.reset(seed=0)
+
+    def play() -> tuple[int, int]:
+        steps, (observations, _) = 0, env.reset()
+        while env.agents:
+            actions = {
+                agent: env.action_space(agent).sample(observations[agent]["action_mask"])
+                for agent in env.agents
+            }
+            observations, *_ = env.step(actions)
+            steps += 1
+        return steps, 1
+
+    play()
+    return Contender(name, observations[env.possible_agents[0]]["observation"].nbytes, play)

@@ -1,7 +1,6 @@
 """One run of the benchmark, and its two tables."""
 
-import os
-import platform
+import contextlib
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,16 +8,25 @@ from typing import Any
 from rich import box
 from rich.table import Table
 
+import agents
+from cardtable.core.extras import require
 from cardtable.core.game import Rules
 from cardtable.core.options import IntRange
-from experiments.bench import costs, ours, peers
+from experiments.bench import costs, machine, ours, peers, seats
 from experiments.bench.timing import Contender, on_cores
-from experiments.extras import require
 from experiments.games import NAMES, rules_for
 from experiments.terminal import console, progress_bar
 
 BATCH, LARGE_BATCH = 1024, 32_768
 _FOR_LEARNERS: dict[str, Any] = {"observation": "float", "actions": "sensible"}
+TARGETS = {
+    "batch / Pgx": ">= 2.5",
+    "float and sensible / raw": ">= 0.33",
+    "agent_iter loop / PettingZoo": ">= 15",
+    "Parallel loop / agent_iter loop": ">= 0.5",
+    "env.seat(agent).view": "<= 25 µs",
+    "a tournament's cost for each act(seat)": "<= 100 µs",
+}
 
 
 @dataclass(frozen=True)
@@ -39,10 +47,10 @@ def bench(settings: Bench | None = None) -> list[Contender]:
     if settings.full:
         require("bench", "psutil")
     games = [rules_for(name, {}) for name in NAMES]
-    with progress_bar() as bar:
+    with progress_bar() as bar, contextlib.ExitStack() as cleanup:
         task = bar.add_task("warming up", total=settings.turns)
         others, missing = _peers()
-        own = [_contenders(rules) for rules in games]
+        own = [_contenders(rules, cleanup) for rules in games]
         everyone = [*(one for game in own for one in game.values()), *others.values()]
         for _ in range(settings.turns):
             for contender in everyone:
@@ -68,43 +76,66 @@ def _peers() -> tuple[dict[str, Contender], list[str]]:
     return found, missing
 
 
-def _contenders(rules: Rules) -> dict[str, Contender]:
-    makers = {
-        "batch": partial(ours.batch_play, f"batch of {BATCH:,}", rules, BATCH),
-        "shown": partial(
-            ours.batch_play, "the same, float and sensible", rules, BATCH, **_FOR_LEARNERS
-        ),
-        "tenfold": partial(ours.batch_play, f"batch of {10 * BATCH:,}", rules, 10 * BATCH),
-        "large": partial(ours.batch_play, f"batch of {LARGE_BATCH:,}", rules, LARGE_BATCH),
-        "threads": partial(ours.batch_play, "the same on two threads", rules, LARGE_BATCH, 2),
-        "heuristic": partial(
-            ours.batch_play, "heuristic on the batch", rules, BATCH, 1, "heuristic"
-        ),
-        "whole": partial(ours.whole_games, "heuristic, whole games", rules, 64, "heuristic"),
-        "fill": partial(ours.filling, "only filling the arrays", rules, BATCH),
-        "loop": partial(ours.agent_loop, "agent_iter loop", rules.game.env),
+def _contenders(rules: Rules, cleanup: contextlib.ExitStack) -> dict[str, Contender]:
+    def batch(name: str, size: int = BATCH, **settings: Any) -> Contender:
+        return ours.batch_play(name, rules, size, **settings)
+
+    game: Any = rules.game
+    two, policy = rules.replace(num_players=2), agents.Policy(ours.uniform_policy, **_FOR_LEARNERS)
+    made = {
+        "batch": batch(f"batch of {BATCH:,}"),
+        "shown": batch("the same, float and sensible", **_FOR_LEARNERS),
     }
-    made = {key: make() for key, make in makers.items()}
+    if ("raw", "none") in game.encodings:
+        made["memory"] = batch("the same, raw with no memory", memory="none")
+        made["both"] = batch("the same, float with no memory", memory="none", **_FOR_LEARNERS)
+    made |= {
+        "tenfold": batch(f"batch of {10 * BATCH:,}", 10 * BATCH),
+        "large": batch(f"batch of {LARGE_BATCH:,}", LARGE_BATCH),
+        "threads": batch("the same on two threads", LARGE_BATCH, threads=2),
+        "policy": batch("a Policy on the float batch", bot=policy, **_FOR_LEARNERS),
+        "heuristic": batch("heuristic on the batch", bot="heuristic"),
+        "whole": ours.whole_games("heuristic, whole games", rules, 64, "heuristic"),
+        "fill": ours.filling("only filling the arrays", rules, BATCH),
+        "loop": ours.agent_loop("agent_iter loop", game.env),
+        "pair": ours.agent_loop("the same, 2 players", partial(game.env, num_players=2)),
+        "parallel": ours.parallel_loop(
+            "Parallel loop, 2 players", partial(game.make_parallel_env, num_players=2)
+        ),
+        "view": seats.views("a seat's view, 2 players", two),
+        "hosted": seats.hosted("a hosted bot, 2 players", two, cleanup),
+    }
     for contender in made.values():
-        contender.name = f"{rules.game.title}, {contender.name}"
+        contender.name = f"{game.title}, {contender.name}"
     return made
 
 
 def _ratios(
     rules: Rules, own: dict[str, Contender], others: dict[str, Contender]
 ) -> list[tuple[str, str]]:
-    pairs = [
-        ("batch / Pgx", own["batch"], others.get(peers.PGX)),
-        ("batch / OpenSpiel", own["batch"], others.get(peers.OPEN_SPIEL)),
-        ("batch / only filling its arrays", own["batch"], own["fill"]),
-        ("float and sensible / raw", own["shown"], own["batch"]),
-        ("two threads / one", own["threads"], own["large"]),
-        ("agent_iter loop / PettingZoo", own["loop"], others.get(peers.PETTINGZOO)),
-        ("heuristic on the batch / random play", own["heuristic"], own["batch"]),
-        ("heuristic, whole games / random play", own["whole"], own["batch"]),
-    ]
+    everyone = own | others
+
+    def ratio(one: str, other: str) -> str:
+        has_both = one in everyone and other in everyone
+        return f"{everyone[one].ratio_to(everyone[other]):.3g}" if has_both else ""
+
+    def microseconds(one: str) -> str:
+        return f"{1e6 / own[one].steps_a_second:.0f} µs"
+
     return [
-        *((name, f"{one.ratio_to(other):.3g}") for name, one, other in pairs if other),
+        ("batch / Pgx", ratio("batch", peers.PGX)),
+        ("batch / OpenSpiel", ratio("batch", peers.OPEN_SPIEL)),
+        ("batch / only filling its arrays", ratio("batch", "fill")),
+        ("float and sensible / raw", ratio("shown", "batch")),
+        ("no memory / perfect memory", ratio("memory", "batch")),
+        ("two threads / one", ratio("threads", "large")),
+        ("agent_iter loop / PettingZoo", ratio("loop", peers.PETTINGZOO)),
+        ("Parallel loop / agent_iter loop", ratio("parallel", "pair")),
+        ("a Policy on the batch / random play", ratio("policy", "shown")),
+        ("heuristic on the batch / random play", ratio("heuristic", "batch")),
+        ("heuristic, whole games / random play", ratio("whole", "batch")),
+        ("env.seat(agent).view", microseconds("view")),
+        ("a tournament's cost for each act(seat)", microseconds("hosted")),
         ("time for ten times the games", f"{10 * own['batch'].ratio_to(own['tenfold']):.1f}"),
         ("bytes a state", str(rules.game.engine.STATE.itemsize)),
     ]
@@ -119,15 +150,16 @@ def _print(
     speeds = _table("environment", "steps/s", "games/s", "bytes an observation")
     for one in everyone:
         games_a_second = f"{one.games_a_second:,.0f}" if one.games else ""
-        speeds.add_row(
-            one.name, f"{one.steps_a_second:,.0f}", games_a_second, f"{one.observation_bytes:,}"
-        )
-    ratios = _table("measure", *(rules.game.title for rules in games))
+        size = f"{one.observation_bytes:,}" if one.observation_bytes else ""
+        speeds.add_row(one.name, f"{one.steps_a_second:,.0f}", games_a_second, size)
+    ratios = _table("measure", *(rules.game.title for rules in games), "target")
     for row in zip(*figures, strict=True):
-        ratios.add_row(row[0][0], *(figure for _, figure in row))
+        (name, *_), cells = zip(*row, strict=True)
+        if any(cells):
+            ratios.add_row(name, *cells, TARGETS.get(name, ""))
     out = console()
-    out.print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    out.print("Ours have four players and default rules. One core, unless the row says otherwise.")
+    out.print(machine.describe())
+    out.print("Ours have default rules. Four players and one core, unless the row says otherwise.")
     out.print(speeds, ratios)
     out.print("The peers play other games, mostly simpler ones.")
     if missing:

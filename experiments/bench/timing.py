@@ -17,6 +17,7 @@ class Contender:
     steps: list[float] = field(default_factory=list)  # a second, in each turn
     games: int = 0
     seconds: float = 0.0
+    clock: Callable[[], float] = time.perf_counter  # its own, if only a part of `play` is timed
 
     @property
     def steps_a_second(self) -> float:
@@ -27,8 +28,8 @@ class Contender:
         return self.games / self.seconds
 
     def take_turn(self, seconds: float) -> None:
-        steps, began = 0, time.perf_counter()
-        while (elapsed := time.perf_counter() - began) < seconds or not steps:
+        steps, began = 0, self.clock()
+        while (elapsed := self.clock() - began) < seconds or not steps:
             more_steps, games = self.play()
             steps, self.games = steps + more_steps, self.games + games
         self.steps.append(steps / elapsed)

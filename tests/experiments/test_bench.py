@@ -3,6 +3,7 @@
 import pytest
 
 import kabooenv
+from cardtable.compiler import processor
 from experiments.bench import Bench, bench, costs, peers, run
 from experiments.bench.timing import Contender
 from experiments.cli import main
@@ -27,6 +28,8 @@ def test_the_report_names_what_is_missing(monkeypatch, capsys):
     assert all(len(contender.steps) == 2 for contender in timed)
     assert "batch / Pgx" in printed
     assert "batch / OpenSpiel" not in printed
+    assert all(name in printed for name in run.TARGETS if "PettingZoo" not in name)
+    assert f"({processor.name()})" in printed
     assert "Not installed: OpenSpiel gin_rummy." in printed
 
 
