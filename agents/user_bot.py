@@ -9,7 +9,7 @@ import numpy as np
 
 from agents.bot import Bot, every_seat
 from cardtable.compiler import Array
-from cardtable.core.actions import check_action, refusal
+from cardtable.core.actions import check_answer
 from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
 from cardtable.envs.batch import Batch
@@ -99,10 +99,7 @@ class UserBot(Bot):
         return actions
 
     def _ask(self, actor: Actor, seat: Seat) -> int:
-        mask = seat.observation["action_mask"].copy()  # the bot may write to its own
+        legal = seat.legal_actions  # now, since the bot may write to its seat
         answer = actor(seat)
         with self._blamed():
-            action = check_action(self.rules, answer)
-            if not mask[action]:
-                raise ValueError(refusal(self.rules, action, mask))
-        return action
+            return check_answer(self.rules, answer, legal)

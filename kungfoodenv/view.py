@@ -1,12 +1,13 @@
 """A game of Kung Food from one seat, as plain values."""
 
 from dataclasses import dataclass
-from typing import Any
+from itertools import compress
 
 from cardtable.compiler import Record
-from cardtable.core.players import members, relative, starting_at
-from cardtable.core.state import Move, recent_moves
-from kungfoodenv.engine.state import DISCARDS, GONE, NOT_SHUFFLED, PILE, TABLE, Question
+from cardtable.core.plain import maker, reader
+from cardtable.core.players import MAX_PLAYERS, members, relative
+from cardtable.core.state import Move, moves_in
+from kungfoodenv.engine.state import DISCARDS, GONE, NOT_SHUFFLED, PILE, TABLE, Question, State
 from kungfoodenv.options import Rules
 
 QUESTIONS = tuple(question.name.lower() for question in Question)
@@ -44,44 +45,54 @@ class View:
     pile: tuple[str, ...] | None = None  # from its front; only in `reveal()`
 
 
+_read, _make = reader(State), maker(View)
+# By seat, for each value of `drawn_by` as a byte: whether that copy counts in `reshuffled`.
+_COUNTED = [
+    bytes(fate not in (NOT_SHUFFLED % 256, seat) for fate in range(256))
+    for seat in range(MAX_PLAYERS)
+]
+
+
 def view(record: Record, rules: Rules, seat: int, reveal: bool) -> View:
-    state: dict[str, Any] = {name: record[name].tolist() for name in record.dtype.names}
-    players, ids, starts = rules.num_players, rules.deck.ids, state["zone_starts"]
-    seats = starting_at(seat, range(players))
+    state, players, deck = _read(record), rules.num_players, rules.deck
+    seats, starts = (*range(seat, players), *range(seat)), state.zone_starts
+    name = deck.ids.__getitem__
 
     def cards(zone: int) -> tuple[str, ...]:
-        return tuple(ids[kind] for kind in state["cards"][starts[zone] : starts[zone + 1]])
+        return tuple(map(name, state.cards[starts[zone] : starts[zone + 1]]))
 
     def gifts(holder: int) -> tuple[str, ...]:
-        tagged = zip(cards(holder), state["givers"][starts[holder] :], strict=False)
-        return tuple(sorted(card for card, giver in tagged if giver == seat))
+        givers = state.givers[starts[holder] : starts[holder + 1]]
+        if seat not in givers:
+            return ()
+        return tuple(sorted(compress(cards(holder), map(seat.__eq__, givers))))
 
-    fates = zip(rules.cards, state["drawn_by"] if state["reshuffled"] else (), strict=False)
-    return View(
+    counted = state.drawn_by.translate(_COUNTED[seat]) if state.reshuffled else ()
+    return _make(
         hand=tuple(sorted(cards(seat))),
-        hand_sizes=tuple(starts[holder + 1] - starts[holder] for holder in seats),
+        hand_sizes=tuple([starts[holder + 1] - starts[holder] for holder in seats]),
         known=tuple(map(gifts, seats)),
-        ki=starting_at(seat, state["scores"][:players]),
-        charges=starting_at(seat, state["charges"][:players]),
+        ki=state.scores[seat:players] + state.scores[:seat],
+        charges=state.charges[seat:players] + state.charges[:seat],
         table=cards(TABLE),
         discards=cards(DISCARDS),
         pile_size=starts[PILE + 1] - starts[PILE],
-        damage=state["damage"],
-        question=QUESTIONS[state["question"]],
-        asked=None if state["ended_by"] else relative(seat, state["asked"], players),
-        mover=relative(seat, state["mover"], players),
-        attacker=relative(seat, state["attacker"], players),
-        target=relative(seat, state["target"], players),
-        interrupter=relative(seat, state["interrupter"], players),
-        unblockable=state["unblockable"],
-        obliged=state["obliged"],
-        bids=starting_at(seat, state["bids"][:players]),
-        passes=state["passes"],
-        turn=state["turn"],
+        damage=state.damage,
+        question=QUESTIONS[state.question],
+        asked=None if state.ended_by else relative(seat, state.asked, players),
+        mover=relative(seat, state.mover, players),
+        attacker=relative(seat, state.attacker, players),
+        target=relative(seat, state.target, players),
+        interrupter=relative(seat, state.interrupter, players),
+        unblockable=state.unblockable,
+        obliged=state.obliged,
+        bids=state.bids[seat:players] + state.bids[:seat],
+        passes=state.passes,
+        turn=state.turn,
         gone=cards(GONE),
-        reshuffled=tuple(sorted(card for card, fate in fates if fate not in (NOT_SHUFFLED, seat))),
-        winners=members(seat, state["winners"], players),
-        recent=recent_moves(record, seat, players, QUESTIONS, rules.action_names),
+        reshuffled=tuple(sorted(compress(deck.cards, counted))),
+        winners=members(seat, state.winners, players),
+        recent=moves_in(state, seat, players, QUESTIONS, rules.action_names),
         hands=tuple(tuple(sorted(cards(holder))) for holder in seats) if reveal else None,
         pile=cards(PILE) if reveal else None,
     )

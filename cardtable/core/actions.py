@@ -11,7 +11,7 @@ from cardtable.core.options import OneOf
 from cardtable.core.text import shown
 from cardtable.core.threads import Threads
 
-_USUAL = (int, np.int64)
+_USUAL, _INT64 = (int, np.int64), np.dtype(np.int64)
 ILLEGAL_ACTION = OneOf("raise", "first_legal")
 
 
@@ -40,9 +40,19 @@ def refusal(rules: Rules, action: int, mask: Array) -> str:
     return f"{names[action]} ({action}) is not legal now; the legal actions are {legal}"
 
 
+def check_answer(rules: Rules, answer: Any, legal: tuple[int, ...]) -> int:
+    """`answer` as an int, if it is one of the `legal` actions."""
+    action = check_action(rules, answer)
+    if action not in legal:
+        raise ValueError(refusal(rules, action, np.isin(range(len(rules.action_names)), legal)))
+    return action
+
+
 def whole_numbers(name: str, given: Any, count: int, below: int | None = None) -> Array:
     """`count` of them, in a new array of int64; with `below`, each from 0 to under that."""
     array = np.asarray(given)
+    if array.dtype is _INT64 and array.shape == (count,) and below is None:  # the usual case
+        return array.copy()
     if array.shape != (count,) or (array.dtype.kind not in "iu" and count):
         raise ValueError(
             f"{name} must be {count} whole numbers, one for each game, "

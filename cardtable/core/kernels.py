@@ -244,6 +244,7 @@ class Kernels:
         @kernel(pruner)
         def prune(states: Array, setups: Array, remembers: bool, masks: Array) -> None:
             for row in range(len(states)):
+                prefetch(states, row + 1)
                 if not is_over(states[row]):
                     pruner.prune(states[row], setups[0], masks[row], remembers)
 

@@ -102,8 +102,7 @@ def put_row(out: Array, at: int, values: tuple[float, ...]) -> None:
 def put_floats(out: Array, at: int, values: tuple[float, ...]) -> int:
     """Writes entries side by side, each cut to [-1, 1], and returns where the next belongs."""
     for column in range(len(values)):
-        value = values[column] if values[column] > -1.0 else -1.0  # in this form, with no branch
-        out[np.uintp(at + column)] = value if value < 1.0 else 1.0
+        out[np.uintp(at + column)] = min(max(values[column], -1.0), 1.0)
     return at + len(values)
 
 

@@ -66,6 +66,13 @@ class Observer:
     def __reduce__(self) -> tuple[Any, ...]:
         return Observer, (self.rules, *self.settings.values())
 
+    def check_skipping(self) -> None:
+        if not self.remembers:
+            raise ValueError(
+                f"skip_forced cannot go with memory={self.memory!r}: "
+                "any question may show a card for the only time"
+            )
+
     def prepare(self, states: StateArray) -> None:
         """Call this on games that have just been dealt."""
         if not self.remembers:

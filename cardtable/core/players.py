@@ -1,5 +1,6 @@
 """Seats round a table, and sets of seats as bit masks."""
 
+import functools
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -88,6 +89,7 @@ def relative(viewer: int, seat: int, players: int) -> int | None:
     return None if seat == NOBODY else (int(seat) - viewer) % players
 
 
+@functools.cache
 def members(viewer: int, seats: int, players: int) -> tuple[int, ...]:
     """A set of seats, counted from the viewer."""
     return tuple(at for at in range(players) if int(seats) >> (viewer + at) % players & 1)

@@ -1,12 +1,14 @@
 """The fields that the state of every game has, and what the shared code does with them."""
 
 import functools
+from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from cardtable.compiler import Array, compiled, inlined
 from cardtable.core.fields import Bool, Int8, Int16, Int32, UInt8, UInt64, dtype_of
+from cardtable.core.plain import reader
 from cardtable.core.players import MAX_PLAYERS, count_seats, includes
 
 PASS = 0  # the first action of every game
@@ -104,10 +106,28 @@ def recent_moves(
     state: Any, viewer: int, players: int, questions: tuple[str, ...], actions: tuple[str, ...]
 ) -> tuple[Move, ...]:
     """The last few moves, oldest first, with seats counted from the viewer."""
-    seats, asked = state["recent_seats"].tolist(), state["recent_questions"].tolist()
-    played, moves = state["recent_actions"].tolist(), int(state["moves"])
-    ring = (move % RECENT for move in range(max(0, moves - RECENT), moves))
-    return tuple(
-        Move((seats[at] - viewer) % players, questions[asked[at]], actions[played[at]])
-        for at in ring
+    return moves_in(_read(state), viewer, players, questions, actions)
+
+
+def moves_in(
+    state: Any, viewer: int, players: int, questions: tuple[str, ...], actions: tuple[str, ...]
+) -> tuple[Move, ...]:
+    """`recent_moves`, of a state from a `reader`."""
+    named = _move_namer(viewer, players, questions, actions)
+    ring = tuple(map(named, state.recent_seats, state.recent_questions, state.recent_actions))
+    oldest = state.moves % RECENT
+    return ring[:oldest] if state.moves < RECENT else ring[oldest:] + ring[:oldest]
+
+
+@functools.lru_cache(64)
+def _move_namer(
+    viewer: int, players: int, questions: tuple[str, ...], actions: tuple[str, ...]
+) -> Callable[[int, int, int], Move]:
+    return functools.cache(
+        lambda seat, asked, played: Move(
+            (seat - viewer) % players, questions[asked], actions[played]
+        )
     )
+
+
+_read = reader(State)

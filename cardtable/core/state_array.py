@@ -23,19 +23,19 @@ from cardtable.core.text import shown
 IN_USE = "another thread is using these games: give each thread an environment of its own"
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # so that ids have no pattern in common with seeds
 _NO_LIMIT = 2**62
-_SHUFFLED = np.zeros(0, np.int64)
+_SHUFFLED, _FIXED_SEED = np.zeros(0, np.int64), np.zeros(1, np.uint64)
 
 
 class StateArray:
     """An array of states. The environments, the batch and the bots all work on one."""
 
-    def __init__(self, rules: Rules, games: Array) -> None:
+    def __init__(self, rules: Rules, games: Array, deal_ids: Array | None = None) -> None:
         kind = rules.game.engine.STATE
         if games.ndim != 1 or (games.dtype is not kind and games.dtype != kind):
             raise ValueError(f"games must be a row of states of {rules.game.id}")
         self.rules, self.games = rules, games
         # Different for each deal, so that a bot which remembers can tell a new game from its last.
-        self.deal_ids = np.zeros(len(games), np.uint64)
+        self.deal_ids = np.zeros(len(games), np.uint64) if deal_ids is None else deal_ids
         self.notes: Array | None = None  # see `keep_notes`
         self.histories: list[History] | None = None  # see `keep_histories`
         # Kernels run without the GIL, and one that met a half-made move could read out of bounds.
@@ -70,7 +70,9 @@ class StateArray:
 
     def copy(self) -> "StateArray":
         """Like `select`, it leaves the histories behind, since they hold hidden cards."""
-        return _from_bytes(*self.__reduce__()[1])
+        with self.lock:
+            notes = None if self.notes is None else self.notes.tobytes()
+            return _from_bytes(self.rules, self.games.tobytes(), self.deal_ids.copy(), notes)
 
     def select(self, rows: Any) -> "StateArray":
         """A copy of some of the games."""
@@ -125,20 +127,40 @@ class StateArray:
         self._change(self.rules.game.kernels.redeal, self._seat(seat), self._each_seed(seeds))
         self._restart_histories(range(len(self)))
 
+    def hide_from(self, seat: int) -> None:
+        """`redeal` of one game from a fixed seed: the result is a function of what `seat` knows."""
+        if self.histories is not None or len(self.games) != 1:
+            return self.redeal(seat, 0)
+        with self.lock:
+            self.changes += 1
+            self.rules.game.kernels.redeal(
+                self.games, self.rules.setup, self._seat(seat), _FIXED_SEED
+            )
+
+    def hidden_from(self, seat: int) -> bytearray:
+        """The bytes of a copy of the first game, after `hide_from`."""
+        with self.lock:
+            raw = bytearray(self.games[:1].tobytes())
+        copy, rules = np.frombuffer(raw, self.games.dtype), self.rules
+        rules.game.kernels.redeal(copy, rules.setup, self._seat(seat), _FIXED_SEED)
+        return raw
+
     def play(self, actions: Any, rewards: Array, forced: bool = False) -> None:
         """Plays an action in each game, or -1 for none, and adds to `rewards`.
 
         If any is illegal, no game moves. `forced` actions are played for seats that were not asked.
         """
-        actions, kernels = whole_numbers("actions", actions, len(self)), self.rules.game.kernels
+        actions = whole_numbers("actions", actions, len(self.games))
         self.check_rewards(rewards)
+        kernels, games, setup = self.rules.game.kernels, self.games, self.rules.setup
         with self.lock:
-            if (row := self.read(kernels.first_refused, actions)) >= 0:
+            if (row := kernels.first_refused(games, setup, actions)) >= 0:
                 action = check_action(self.rules, int(actions[row]))
                 raise ValueError(refusal(self.rules, action, self.action_masks()[row]))
             if self.notes is not None:
-                self.read(kernels.remember, actions, self.notes)
-            self._change(kernels.play, actions, rewards)
+                kernels.remember(games, setup, actions, self.notes)
+            self.changes += 1
+            kernels.play(games, setup, actions, rewards)
             self.note_actions(actions, forced)
 
     def note_actions(self, actions: Array, forced: bool = False) -> None:
@@ -232,17 +254,27 @@ class StateArray:
 
     def action_masks(self) -> Array:
         """The legal actions of the player whom each game asks."""
-        out = np.empty((len(self), len(self.rules.action_names)), np.int8)
+        out = np.empty((len(self.games), len(self.rules.action_names)), np.int8)
         self.read(self.rules.game.kernels.action_mask, out)
         return out
 
     def observe(self, seat: int) -> dict[str, Array]:
         """The first game as PettingZoo observes it."""
+        kernels, seats = self.rules.game.kernels, self.each_seat(seat)
+        seen = np.empty((len(self.games), self.rules.layout.size), np.int8)
+        hidden = np.empty_like(seen)
+        self.read(kernels.observe, seats, False, seen)
+        self.read(kernels.observation_mask, seats, hidden)
         return {
-            "observation": self.observations(seat)[0],
-            "observation_mask": self.observation_masks(seat)[0],
-            "action_mask": self.action_masks()[0] * bool(self.games["asked"][0] == seat),
+            "observation": seen[0],
+            "observation_mask": hidden[0],
+            "action_mask": self.action_mask(seat),
         }
+
+    def action_mask(self, seat: int) -> Array:
+        """The legal actions of a seat of the first game: none, unless it is asked."""
+        mask: Array = self.action_masks()[0]
+        return mask if self.games["asked"][0] == seat else np.zeros_like(mask)
 
     def view(self, seat: int, reveal: bool = False) -> Any:
         """The first game as plain values."""
@@ -250,8 +282,8 @@ class StateArray:
 
     def each_seat(self, seats: Any) -> Array:
         """A seat for each game, from one for all or one for each."""
-        if np.ndim(seats) == 0:
-            return np.full(len(self), self._seat(seats))
+        if type(seats) is int or np.ndim(seats) == 0:
+            return np.array([self._seat(seats)]).repeat(len(self.games))
         return whole_numbers("seats", seats, len(self), below=self.rules.num_players)
 
     def check_seat_sets(self, seats: Any) -> Array:
@@ -264,7 +296,7 @@ class StateArray:
         return np.ascontiguousarray(seats)
 
     def check_rewards(self, rewards: Any) -> None:
-        shape = len(self), self.rules.num_players
+        shape = len(self.games), self.rules.num_players
         if type(rewards) is not np.ndarray or rewards.shape != shape or rewards.dtype.kind != "f":
             raise ValueError(
                 f"rewards must be floats, games by seats: {shape}, not {np.shape(rewards)}"
@@ -292,9 +324,7 @@ def _from_bytes(
     rules: Rules, raw: bytes, deal_ids: Array | None = None, notes: bytes | None = None
 ) -> StateArray:
     engine: Any = rules.game.engine
-    states = StateArray(rules, np.frombuffer(bytearray(raw), engine.STATE))
-    if deal_ids is not None:
-        states.deal_ids = deal_ids
+    states = StateArray(rules, np.frombuffer(bytearray(raw), engine.STATE), deal_ids)
     if notes is not None:
         states.notes = np.frombuffer(bytearray(notes), engine.NOTES)
     return states

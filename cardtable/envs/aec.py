@@ -100,6 +100,11 @@ class CardEnv(AECEnv):
         env.game_seed = None
         return env
 
+    @property
+    def observer(self) -> Observer:
+        """The settings `observation`, `actions` and `memory`."""
+        return self._observer
+
     @cached_property
     def action_spaces(self) -> dict[str, ActionSpace]:
         return {agent: ActionSpace(len(self.action_names)) for agent in self.possible_agents}
@@ -184,7 +189,9 @@ class CardEnv(AECEnv):
             yield self.agent_selection
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        self._current()
+        states = self._states
+        if states is None or states.changes != self._changes:  # the usual loop has no call to spare
+            self._current()
         if not self.agents:
             raise RuntimeError(_ALL_RETIRED)
         agent = self.agent_selection
@@ -197,7 +204,9 @@ class CardEnv(AECEnv):
         )
 
     def observe(self, agent: str) -> dict[str, Array]:
-        states = self._current()
+        states = self._states
+        if states is None or states.changes != self._changes:
+            states = self._current()
         if agent != self._asked or not self._observer.is_default:
             return self._observer.observe(states, self._seat_of(agent))
         packed, size = self._shown.copy(), self.layout.size
@@ -230,10 +239,9 @@ class CardEnv(AECEnv):
         return is_cut
 
     def _answer(self, states: StateArray, action: Any) -> None:
-        agent, mask_at = self._asked, len(self._shown) - len(self.action_names)
-        action = check_action(self.rules, action)
-        if not self._shown[mask_at + action]:
-            action = self._instead_of(agent, action, self._shown[mask_at:])
+        agent, action = self._asked, check_action(self.rules, action)
+        if not self._shown[action - len(self.action_names)]:  # it ends with the action mask
+            action = self._instead_of(agent, action, self._shown[-len(self.action_names) :])
         self.history.append(action)
         states.histories[0].actions.append(action)  # type: ignore[index]
         self._cumulative_rewards[agent] = 0.0

@@ -53,11 +53,8 @@ class Batch:
         )
         self.illegal_action = ILLEGAL_ACTION("illegal_action", illegal_action)
         self.skip_forced = FLAG("skip_forced", skip_forced)
-        if self.skip_forced and not observer.remembers:
-            raise ValueError(
-                f"skip_forced cannot go with memory={settings['memory']!r}: "
-                "any question may show a card for the only time"
-            )
+        if self.skip_forced:
+            observer.check_skipping()
         observer.prepare(self.states)
         self.reset(check_seed(seed))
 
@@ -168,8 +165,8 @@ class Batch:
             states.read(self.rules.game.kernels.remember, answers, states.notes)
         self._step_at_once(actions, None)
         states.changes += 1
-        if self._deals_again:
-            states.note_deals(self._out[3].nonzero()[0])
+        if self._deals_again and len(dealt := self._out[3].nonzero()[0]):
+            states.note_deals(dealt)
         self._observe()
 
     def _step_in_stages(self, actions: Array) -> None:
@@ -216,7 +213,7 @@ class Batch:
 
         def observe(first: int, stop: int) -> None:
             rows = slice(first, stop)
-            part = StateArray(self.rules, states.games[rows])  # with a lock of its own
+            part = StateArray(self.rules, states.games[rows], states.deal_ids[rows])  # its own lock
             part.notes = None if states.notes is None else states.notes[rows]
             self._observer.observations(part, player[rows], out=observation[rows])
 

@@ -28,6 +28,7 @@ class Seat:
     memory = "perfect"
     _players: Sequence[str] | None = None
     _events: Events | None = None
+    _legal: tuple[int, ...] | None = None
 
     def __init__(
         self,
@@ -38,7 +39,7 @@ class Seat:
         players: Sequence[str] | None = None,
     ) -> None:
         """Takes over `game`, which must be a copy of one game. The rest is for its text."""
-        game.redeal(index, 0)
+        game.hide_from(index)
         self._events, self.memory, self._players = events, memory, players
         self._world = game
         self.index = index
@@ -55,7 +56,9 @@ class Seat:
 
     @property
     def legal_actions(self) -> tuple[int, ...]:
-        return tuple(np.flatnonzero(self.observation["action_mask"]).tolist())
+        if self._legal is None:
+            self._legal = tuple(self._world.action_mask(self.index).nonzero()[0].tolist())
+        return self._legal
 
     def sample_world(self, seed: int | None = None) -> Any:
         """A `CardEnv` at the same point, with all that this seat does not know dealt again."""

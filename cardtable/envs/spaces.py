@@ -18,12 +18,20 @@ class ActionSpace(spaces.Discrete):
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
         if type(mask) is np.ndarray and probability is None and mask.dtype is _MASK:
-            legal = mask.nonzero()[0]
-            count = len(legal)
-            if count and mask.shape == (self.n,) and mask.tobytes().count(1) == count:
+            flags = mask.tobytes()
+            count = flags.count(1)
+            if count and mask.ndim == 1 and count + flags.count(0) == len(flags) == self.n:
                 # To draw from one uses no chance, so leaving it out keeps the stream.
-                return legal[self.np_random.integers(count) if count > 1 else 0]
+                return mask.nonzero()[0][_below(count, self.np_random) if count > 1 else 0]
         return super().sample(mask, probability)
+
+
+def _below(limit: int, generator: np.random.Generator) -> int:
+    """`generator.integers(limit)`, which is Lemire's method, less its slow look at arguments."""
+    source: Any = generator.bit_generator.ctypes
+    while (product := source.next_uint32(source.state) * limit) % 2**32 < 2**32 % limit:
+        pass
+    return int(product >> 32)
 
 
 def observation_space(layout: Layout) -> spaces.Box:

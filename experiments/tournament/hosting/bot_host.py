@@ -8,6 +8,7 @@ import dataclasses
 import faulthandler
 import os
 import pickle
+import select
 import sys
 import traceback
 from collections.abc import Callable
@@ -20,13 +21,13 @@ from agents.policy import Policy
 from agents.policy.bot import check_fit
 from agents.user_bot import Actor, UserBot, import_bot
 from cardtable.compiler import Array
-from cardtable.core.actions import check_action, refusal
+from cardtable.core.actions import check_answer
 from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
 from cardtable.envs.seat import Seat
 from cardtable.render.recall import Sealed
 from experiments.tournament.hosting.children import take_children_along
-from experiments.tournament.hosting.clock import Clock, Overrun
+from experiments.tournament.hosting.clock import LINGER_SECONDS, Clock, Overrun
 from experiments.tournament.hosting.events import EventLine
 from experiments.tournament.hosting.faults import Cause, ForfeitError
 from experiments.tournament.hosting.file_watch import FileWatch
@@ -94,13 +95,11 @@ class Host:
         game = StateArray(rules, np.frombuffer(bytearray(world), rules.game.engine.STATE))
         events = Sealed(self._line.fetch, question) if self._line else None
         seat = Seat(game, index, events)
-        mask = seat.world().action_masks()[0]
-        with self._line.opened() if self._line else contextlib.nullcontext():
+        legal = seat.legal_actions  # now, since the bot may write to its seat
+        with self._line or contextlib.nullcontext():
             answer = self._call(limit, self._actors[index], seat)
         try:
-            action = check_action(rules, answer)
-            if not mask[action]:
-                raise ValueError(refusal(rules, action, mask))
+            action = check_answer(rules, answer, legal)
         except Exception as error:  # the answer's own repr may raise
             raise ForfeitError(Cause.ILLEGAL_ACTION, str(error)) from None
         return action, self._clock.seconds
@@ -112,13 +111,13 @@ class Host:
         if new_seed is not None:
             self._generators.seed(new_seed)
         output = self._call(limit, self._source.function, *inputs)
+        self._clock.rest()
         has_state = self._source.state_size and isinstance(output, tuple | list)
         return tuple(map(_numbers, output)) if has_state else _numbers(output), self._clock.seconds
 
     def _call(self, limit: float, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
-            with self._clock.running(limit):
-                return function(*arguments)
+            return self._clock.time(limit, function, *arguments)
         except BaseException as error:
             self._lacked_something = isinstance(error, OSError | ImportError)
             cause = Cause.TIMEOUT if isinstance(error, Overrun) else Cause.ERROR
@@ -143,7 +142,11 @@ def serve() -> None:
     host = Host(clock, EventLine(calls, replies, clock))
     try:
         while True:
+            if os.name != "posix" or not select.select([calls], [], [], LINGER_SECONDS)[0]:
+                clock.rest()
             method, *arguments = pickle.load(calls)
+            if method != "act":
+                clock.rest()
             try:
                 reply = getattr(host, method)(*arguments)
             except ForfeitError as forfeit:

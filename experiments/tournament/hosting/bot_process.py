@@ -91,12 +91,11 @@ class BotProcess:
         """A legal action and the seconds that it took, or a `ForfeitError`."""
         if self._process is None:
             self.start()
-        seat, world = int(game.asked[0]), game.copy()
-        world.redeal(seat, 0)
+        seat = game.games["asked"].item()
         if new_seed is not None:
             self._events.clear()
         self._events[question := next(self._questions)] = recall(game, 0, seat)
-        reply = self._call("act", world.games.tobytes(), seat, new_seed, limit, question)
+        reply = self._call("act", game.hidden_from(seat), seat, new_seed, limit, question)
         while isinstance(reply, EventsWanted):
             events = self._events.get(reply.question)
             reply = self._call(*(events() if events else [UNKNOWN]))

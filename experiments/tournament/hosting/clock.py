@@ -5,12 +5,13 @@ import faulthandler
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 from cardtable.compiler import when_compiling
 
 GRACE_SECONDS = 1.0
+LINGER_SECONDS = 0.1  # for which one watchdog serves call after call
 _HAS_ALARM = hasattr(signal, "setitimer")  # Windows has only the watchdog
 
 
@@ -31,6 +32,7 @@ class Clock:
         self._last_words = last_words
         self._limit: float | None = None
         self._since: float | None = None
+        self._deadline = 0.0  # of the watchdog
         self._stops = 0
         when_compiling(self._stop, self._restart)
         if _HAS_ALARM:
@@ -38,13 +40,43 @@ class Clock:
 
     @contextlib.contextmanager
     def running(self, limit: float) -> Iterator[None]:
-        self.seconds, self._limit = 0.0, limit
         try:
-            self._resume()
+            self._start(limit)
             yield
         finally:
-            self._pause()
-            self._limit = None
+            self._finish()
+            self.rest()
+        self._check(limit)
+
+    def time(self, limit: float, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Calls it as if `running`, but leaves the watchdog for the next call, or for `rest`.
+
+        To start one starts a thread, which takes longer than all the rest of a quick decision.
+        """
+        try:
+            self._start(limit)
+            result = function(*arguments)
+        finally:
+            self._finish()
+        self._check(limit)
+        return result
+
+    def rest(self) -> None:
+        """Calls off the watchdog. After `time`, the next call has `LINGER_SECONDS` to begin."""
+        faulthandler.cancel_dump_traceback_later()
+        self._deadline = 0.0
+
+    def _start(self, limit: float) -> None:
+        self.seconds, self._limit = 0.0, limit
+        self._resume()
+
+    def _finish(self) -> None:
+        self._pause()
+        self._limit = None
+        if self._deadline < time.perf_counter() + GRACE_SECONDS:
+            self.rest()
+
+    def _check(self, limit: float) -> None:
         if self.seconds > limit:
             raise Overrun(f"it took {self.seconds:.3g} s, and the limit is {limit:g} s")
 
@@ -63,6 +95,7 @@ class Clock:
         if threading.current_thread() is threading.main_thread():
             self._stops += 1
             self._pause()
+            self.rest()
 
     def _restart(self) -> None:
         if threading.current_thread() is threading.main_thread():
@@ -74,7 +107,10 @@ class Clock:
         if self._limit is None:
             return
         left = max(self._limit - self.seconds, 1e-6)
-        faulthandler.dump_traceback_later(left + GRACE_SECONDS, file=self._last_words, exit=True)
+        patience, now = left + GRACE_SECONDS + LINGER_SECONDS, time.perf_counter()
+        if not 0 <= now + patience - self._deadline <= LINGER_SECONDS:
+            faulthandler.dump_traceback_later(patience, file=self._last_words, exit=True)
+            self._deadline = now + patience
         self._since = time.perf_counter()
         if _HAS_ALARM:
             signal.setitimer(signal.ITIMER_REAL, left)
@@ -85,7 +121,6 @@ class Clock:
             self.seconds += time.perf_counter() - since
         if _HAS_ALARM:
             signal.setitimer(signal.ITIMER_REAL, 0)
-        faulthandler.cancel_dump_traceback_later()
 
     def _ring(self, *_: Any) -> None:
         if self._since is not None:

@@ -3,10 +3,9 @@
 Only a bot that reads its text pays for that.
 """
 
-import contextlib
 import pickle
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import BinaryIO, NamedTuple
 
 from cardtable.render.recall import UNKNOWN
@@ -24,15 +23,13 @@ class EventLine:
         self._calls, self._replies, self._clock = calls, replies, clock
         self._lock, self._is_open = threading.Lock(), False  # the bot may have threads
 
-    @contextlib.contextmanager
-    def opened(self) -> Iterator[None]:
+    def __enter__(self) -> None:
         """The referee listens only while it waits for an action."""
         self._is_open = True
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._is_open = False
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._is_open = False
 
     def fetch(self, question: int) -> Sequence[str]:
         with self._clock.stopped(), self._lock:

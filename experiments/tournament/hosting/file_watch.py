@@ -26,6 +26,8 @@ class FileWatch:
 
     def take(self) -> list[str]:
         """Those read, or looked for, since the last call. What it also writes is no input."""
+        if not self._read:
+            return []
         read, self._read = self._read - self._written, set()
         return [path for path in read if not is_library_file(path)]
 

@@ -166,9 +166,10 @@ class Referee:
     def _play_moves(self, chunk: Chunk, game: int, states: StateArray) -> None:
         seating, seated = self.plan.seating_of(game).tolist(), self._seat(np.array([game]), states)
         rewards, has_moved = np.zeros((1, len(seating)), np.float32), set[int]()
+        asked, ended_by = states.games["asked"], states.games["ended_by"]  # they follow the game
         chunk.actions[game] = []
-        while not states.over[0]:
-            bot = seating[states.asked[0]]
+        while not ended_by.item():
+            bot = seating[asked.item()]
             seats, seeds = seated[bot]
             if bot in self._compiled or bot in self._policies:
                 (action,), faults = self._decide(chunk, bot, states, seats, seeds)
