@@ -113,7 +113,7 @@ def observe_piles(
         for kind in cards_in(state, zone):
             unseen[kind] -= 1
         hidden -= size_of(state, zone)
-    share = _UNSEEN_SAMPLE / max(hidden - size_of(state, DISCARDS), 1)
+    share = np.float32(_UNSEEN_SAMPLE / max(hidden - size_of(state, DISCARDS), 1))
     for first in range(0, width, LANES):
         hand = table = top = rest = vector(rows[0], first, LANES) * 0
         for kind in cards_in(state, seat):

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from cardtable.core.rng import MAX_SEED
+from cardtable.envs.spaces import ActionSpace, _below
 from tests.playing import as_lists, choose, dealt, legal_actions, play, questions
 
 COPIERS = {
@@ -143,3 +144,15 @@ def test_masked_samples_are_those_of_gymnasium(game):
     for _ in questions(env):
         mask = env.last()[0]["action_mask"]
         assert ours.sample(mask) == theirs.sample(mask) in legal_actions(env)
+
+
+@pytest.mark.parametrize("limit", [2, 39, 3 << 30])  # the last has a quarter of its draws refused
+def test_a_draw_is_that_of_numpy(limit):
+    ours, theirs = np.random.default_rng(0), np.random.default_rng(0)
+    assert [_below(limit, ours) for _ in range(50)] == [theirs.integers(limit) for _ in range(50)]
+
+
+@pytest.mark.parametrize("mask", [[1, 2, 0, 0], [1, -1, 0, 0], [1, 1, 0], [[1, 1], [0, 0]]])
+def test_a_bad_mask_is_refused_as_gymnasium_does(mask):
+    with pytest.raises(AssertionError, match="mask"):
+        ActionSpace(4).sample(np.array(mask, np.int8))

@@ -22,6 +22,7 @@ def test_the_report_names_what_is_missing(monkeypatch, capsys):
     present = Contender(peers.PGX, 34, lambda: (1, 1))
     monkeypatch.setattr(peers, "PEERS", {peers.PGX: lambda: present, peers.OPEN_SPIEL: absent})
     monkeypatch.setattr(run, "BATCH", 8)
+    monkeypatch.setattr(run.ours, "WARM_STEPS", 2)
     monkeypatch.setattr(run, "LARGE_BATCH", 16)
     timed = bench(Bench(turns=2, seconds=0.001))
     printed = capsys.readouterr().out

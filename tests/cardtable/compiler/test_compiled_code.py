@@ -130,6 +130,17 @@ def test_a_listener_hears_a_compile_once_in_its_thread(interface):
     assert heard == [("begin", "player"), ("end", "player")]
 
 
+def test_a_terminal_is_told_what_is_compiled(interface, monkeypatch, capsys):
+    def double(number):
+        return 2 * number
+
+    kernel()(lambda number: number)(1)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    kernel(enum)(double)(1)
+    assert capsys.readouterr().err.endswith("cardtable:   double (enum)\n")
+
+
 def test_only_a_tested_release_gets_the_internals_unless_the_user_chooses():
     tested, untested = max(TESTED_RELEASES), (1, 99)
     assert [uses_internals(tested, choice) for choice in ("", "0", "1")] == [True, False, True]

@@ -1,5 +1,6 @@
 import contextlib
 import shutil
+import time
 
 import numpy as np
 import psutil
@@ -7,6 +8,7 @@ import pytest
 
 from cardtable.core.state_array import StateArray
 from experiments.tournament import Settings, game_record
+from experiments.tournament.hosting.clock import GRACE_SECONDS, LINGER_SECONDS
 from experiments.tournament.hosting.faults import Cause
 from experiments.tournament.playing.referee import Referee
 from experiments.tournament.run import make_plan
@@ -61,6 +63,13 @@ def test_a_fault_forfeits_its_game_and_no_other(bot, cause, told):
     assert forfeit[:4] == (1, 1, 0, cause)
     assert told in forfeit.traceback
     assert "bot_host" not in forfeit.traceback
+
+
+def test_the_watchdog_of_one_call_spares_a_bot_that_waits_for_the_next():
+    with referee("first", move_seconds=0.5) as playing:
+        playing.play(range(1))
+        time.sleep(0.5 + GRACE_SECONDS + 3 * LINGER_SECONDS)
+        assert playing.play(range(1)).first_forfeits == []
 
 
 def test_a_bot_plays_on_after_its_process_has_ended():
