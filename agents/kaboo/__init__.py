@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from agents.description import Description, Heuristic, Luck, Network, Random, Search
+from agents.description import Description, Heuristic, Luck, Network, NetworkSearch, Random, Search
 from agents.kaboo import features, features_v2, heuristic, luck_model, parameters, search_model
 from kabooenv import kaboo_v0
 
 _FILES = Path(__file__).parent
 _HEURISTIC = Heuristic(heuristic, parameters.PARAMETERS, parameters.PLAIN)
+_PPO_V1 = Network(_FILES / "ppo-v1.safetensors")
 
 V0 = Description(
     kaboo_v0.GAME,
@@ -18,6 +19,10 @@ V0 = Description(
             _HEURISTIC, search_model, _FILES / "value-v0.safetensors", search_model.budget
         ),
         "ppo-v0": Network(_FILES / "ppo-v0.safetensors"),
+        "search-v1": NetworkSearch(
+            _PPO_V1, search_model, _FILES / "belief-v1.safetensors", search_model.network_budget
+        ),
+        "ppo-v1": _PPO_V1,
     },
     encoders=(features, features_v2),
     luck=Luck(luck_model, _FILES / "luck-v0.safetensors", luck_model.lookahead),

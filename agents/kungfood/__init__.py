@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from agents.description import Description, Heuristic, Luck, Network, Random, Search
+from agents.description import Description, Heuristic, Luck, Network, NetworkSearch, Random, Search
 from agents.kungfood import features, heuristic, luck_model, parameters, parameters_v1, search_model
 from kungfoodenv import kungfood_v0, kungfood_v1
 
 _FILES = Path(__file__).parent
 _HEURISTIC = Heuristic(heuristic, parameters.PARAMETERS, parameters.PLAIN)
 _HEURISTIC_V1 = Heuristic(heuristic, parameters_v1.PARAMETERS, parameters.PLAIN)
+_PPO_V1 = Network(_FILES / "kungfood-v1-ppo-v1.safetensors")
 
 V0 = Description(
     kungfood_v0.GAME,
@@ -35,6 +36,13 @@ V1 = Description(
             search_model.budget_v1,
         ),
         "ppo-v0": Network(_FILES / "kungfood-v1-ppo-v0.safetensors"),
+        "search-v1": NetworkSearch(
+            _PPO_V1,
+            search_model,
+            _FILES / "kungfood-v1-belief-v1.safetensors",
+            search_model.network_budget,
+        ),
+        "ppo-v1": _PPO_V1,
     },
     encoders=V0.encoders,
     luck=V0.luck,

@@ -42,9 +42,8 @@ def choose(
     first = best_action(state, setup, engine, encoder, weights[0], pruned, logits)
     race.actions[0], race.count = first, 1
     for action in range(len(logits)):
-        if action != first and logits[first] - logits[action] < reach:
-            race.actions[race.count] = action
-            race.count += 1
+        if logits[first] - logits[action] < reach:
+            enter(race, action, logits)
 
     worlds = scratch(2, engine.STATE)
     while goes_on(race, simulations, LOOK_EVERY):
@@ -56,6 +55,16 @@ def choose(
             )
         add_world(race)
     return winner(race)
+
+
+@compiled
+def enter(race: Record, action: int, logits: Array) -> None:
+    """Actions of one logit look alike to the network, as two unseen cards do, so one will do."""
+    for entered in race.actions[: race.count]:
+        if logits[entered] == logits[action]:
+            return
+    race.actions[race.count] = action
+    race.count += 1
 
 
 @compiled

@@ -61,7 +61,7 @@ def positions(rules: Rules, bot_name: str, hands: int) -> tuple[Array, Array]:
 @click.command()
 @click.argument("game", type=GAME)
 @click.option("--bot", default="ppo", show_default=True, help="Whose games to learn from.")
-@click.option("--hands", default=200_000, show_default=True, help="For each table size.")
+@click.option("--hands", default=120_000, show_default=True, help="For each table size.")
 @click.option("--out", metavar="FILE", help="A new file.  [default: GAME-belief.safetensors]")
 def main(game: str, bot: str, hands: int, out: str | None) -> None:
     """Writes a belief for GAME, to list in its description with a new version of `search`."""

@@ -1,6 +1,7 @@
 """What holds for all bots: loading, legal play, repeatability and strength."""
 
 import itertools
+import operator
 import pickle
 import zlib
 
@@ -12,12 +13,20 @@ from hypothesis import strategies as st
 import agents
 import kabooenv
 import kungfoodenv
-from agents.description import describe
+from agents.description import Network, describe
 from agents.match import win_rate
+from agents.network import weights
 from cardtable.envs.batch import Batch
+from experiments.games import rules_for
+from kungfoodenv import kungfood_v1
 from tests.playing import SEEDS, any_options, dealt
 
 QUICK = ["random", "heuristic", "heuristic@plain", "search@8", "ppo"]
+FIRST = ["random-v0", "heuristic-v0", "heuristic-v0@plain", "search-v0@8", "ppo-v0"]
+VERSIONS = [
+    *itertools.product([kabooenv.GAME, kungfoodenv.GAME], FIRST),
+    *itertools.product([kabooenv.GAME, kungfood_v1.GAME], ["search-v1@2", "ppo-v1"]),
+]
 
 
 def first_legal(seat):
@@ -33,13 +42,25 @@ class Counter:
         return seat.legal_actions[self.calls % len(seat.legal_actions)]
 
 
-@pytest.mark.parametrize("name", QUICK)
+def playable_options(game, name):
+    """A network plays only the values that it has practised of some options."""
+    version = describe(game).bots[name.partition("@")[0]]
+    network = getattr(version, "network", version)
+    if not isinstance(network, Network):
+        return any_options(game)
+    about, learnt = weights.read(network.weights, game.rules()), describe(game).encoder()
+    choices = {
+        option: st.sampled_from(about.practised.get(option, [getattr(game.rules(), option)]))
+        for option in learnt.LEARNT_OPTIONS
+        if option != "deck_file"
+    }
+    return st.builds(operator.or_, any_options(game), st.fixed_dictionaries(choices))
+
+
+@pytest.mark.parametrize(("game", "name"), VERSIONS, ids=lambda x: getattr(x, "id", x))
 @given(data=st.data(), seed=SEEDS)
 def test_plays_legally_under_any_options(game, name, data, seed):
-    options = data.draw(any_options(game))
-    if name == "ppo":
-        for learnt in describe(game).encoder().LEARNT_OPTIONS:
-            options.pop(learnt, None)
+    options = data.draw(playable_options(game, name))
     batch = Batch(game.rules(**options), 4, seed)
     bot = agents.load(name, batch.rules, seed)
     for step in range(120):
@@ -99,6 +120,7 @@ FINGERPRINTS = {
     ("kaboo", "heuristic-v0"): [2792277070, 796788897],
     ("kaboo", "heuristic-v0@plain"): [2894883521, 2875897182],
     ("kaboo", "search-v0@16"): [2285032324, 3286014708],
+    ("kaboo", "search-v0@300"): [2925772030, 3323546401],  # enough to stop early
     ("kaboo", "ppo-v0"): [1035648207, 2913771390],
     ("kungfood", "random-v0"): [314823476, 654032244],
     ("kungfood", "heuristic-v0"): [3666516450, 1514524678],
@@ -108,18 +130,25 @@ FINGERPRINTS = {
 }
 
 
-@pytest.mark.parametrize("name", [name for game, name in FINGERPRINTS if game == "kaboo"])
+@pytest.mark.parametrize(("game", "name"), FINGERPRINTS)
 def test_a_version_plays_the_same_for_ever(game, name):
-    played = [fingerprint(name, game.rules(num_players=players)) for players in (2, 4)]
-    assert played == FINGERPRINTS[game.name, name]
+    played = [fingerprint(name, rules_for(game, {"num_players": players})) for players in (2, 4)]
+    assert played == FINGERPRINTS[game, name]
 
 
 @pytest.mark.parametrize(
-    ("stronger", "weaker", "deals"),
-    [("heuristic", "random", 100), ("search@120", "heuristic", 400), ("ppo", "heuristic", 2000)],
+    ("game", "stronger", "weaker", "deals"),
+    [
+        ("kaboo", "heuristic", "random", 100),
+        ("kaboo", "search-v0@120", "heuristic", 400),
+        ("kaboo", "ppo", "heuristic", 1000),
+        ("kungfood", "heuristic", "random", 100),
+        ("kungfood", "search-v0@120", "heuristic", 100),
+        ("kungfood", "ppo", "heuristic", 200),
+    ],
 )
 def test_each_bot_beats_the_one_below(game, stronger, weaker, deals):
-    rules = game.rules(num_players=2)
+    rules = rules_for(game, {"num_players": 2})
     rate = win_rate(agents.load(stronger, rules), agents.load(weaker, rules), deals, seed=0)
     assert rate.mean - rate.margin > (0.85 if weaker == "random" else 0.5)
 
@@ -137,9 +166,10 @@ def test_equal_bots_share_duplicate_deals_equally(game):
     assert (rate.mean, rate.margin, rate.games) == pytest.approx((1 / 3, 0, 60))
 
 
-def test_a_bare_name_is_the_newest_version():
-    names = [agents.load(name, kabooenv.Rules()).name for name in (*agents.BUILT_IN, "search@50")]
-    assert names == ["random-v0", "heuristic-v0", "search-v0", "ppo-v0", "search-v0@50"]
+@pytest.mark.parametrize(("game", "v"), [("kaboo", 1), ("kungfood-v0", 0), ("kungfood-v1", 1)])
+def test_a_bare_name_is_the_newest_version(game, v):
+    names = [agents.load(bot, rules_for(game, {})).name for bot in (*agents.BUILT_IN, "search@50")]
+    assert names == ["random-v0", "heuristic-v0", f"search-v{v}", f"ppo-v{v}", f"search-v{v}@50"]
 
 
 @pytest.mark.parametrize("name", QUICK)

@@ -96,7 +96,7 @@ class TestKungFoodOutright:
     def first_turn(self, *hands):
         return first_turn(*hands, version=kungfood_v1, starting_ki=8)
 
-    @pytest.mark.parametrize("bot", ["heuristic", "search@200"])
+    @pytest.mark.parametrize("bot", ["heuristic", "search-v0@200", "search-v1@200"])
     def test_does_not_finish_a_knockout_that_would_only_tie(self, bot):
         table = self.first_turn("woo-1 lunge-punch short-fist", "pepper-jab", "garlic-press")
         assert choice(table.play("target:1 woo-1 pass"), bot) == "card:short-fist"

@@ -10,7 +10,7 @@ from agents.search.value_network import load_value_network
 from experiments.tools.balance import LAST_TURNS, Waiting, endings
 from kungfoodenv import kungfood_v0, kungfood_v1
 from tests.agents.test_bots import fingerprint
-from tests.agents.test_fairness import BOTS, telling_positions
+from tests.agents.test_fairness import telling_positions, versions
 from tests.playing import dealt
 
 # For 2, 4 and 6 players. Published figures rest on these.
@@ -34,10 +34,10 @@ def test_a_version_plays_the_same_for_ever(name):
 
 
 @pytest.mark.parametrize("players", [2, 4, 6])
-@pytest.mark.parametrize("name", BOTS[1:])
+@pytest.mark.parametrize("name", versions(kungfood_v1.GAME)[1:])
 def test_unseen_cards_never_change_a_choice(name, players):
     bot = load(name, players, max_turns=60)
-    differing, positions = telling_positions(bot, kungfood_v1.GAME, players, games=3)
+    differing, positions = telling_positions(bot, games=3)
     assert positions > 100
     assert differing == 0
 
@@ -79,7 +79,7 @@ def test_skill_pays_against_a_reckless_table(name, deals):
     assert rate.mean - rate.margin > 0.33
 
 
-@pytest.mark.parametrize(("name", "deals"), [("search@60", 60), ("ppo", 500)])
+@pytest.mark.parametrize(("name", "deals"), [("search-v0@60", 60), ("ppo", 500)])
 def test_each_bot_beats_the_heuristic(name, deals):
     rate = win_rate(load(name, 2), load("heuristic", 2), deals, seed=0)
     assert rate.mean - rate.margin > 0.5

@@ -83,7 +83,7 @@ def test_it_draws_by_its_probabilities(game):
         assert chances[range(4000), actions].all()
         drawn = np.bincount(actions, minlength=chances.shape[1]) / 4000
         assert drawn == pytest.approx(chances.mean(axis=0), abs=0.025)
-        assert (chances.max(axis=1).mean() < 0.99) == (bot.name != "ppo-v0")
+        assert (chances.max(axis=1).mean() < 0.99) == (bot.name not in ("ppo-v0", "ppo-v1"))
         env = dealt(game, int(batch.seeds[7]), num_players=2)
         env.step(int(batch.states.games["recent_actions"][7, 0]))
         assert bot.probabilities(env.seat(env.agent_selection)) == pytest.approx(chances[7])
@@ -91,11 +91,11 @@ def test_it_draws_by_its_probabilities(game):
 
 def test_a_temperature_follows_any_network():
     path = weights_path("ppo", RULES)
-    assert agents.load("ppo@0.5", RULES).name == "ppo-v0@0.5"
+    assert agents.load("ppo@0.5", RULES).name == "ppo-v1@0.5"
     assert agents.load(f"{path}@0.5", RULES).arguments[1] == 0.5
     assert weights_path(f"{path}@0.5", RULES) == weights_path("ppo@1", RULES) == path
     for wrong in ("hot", "-1", "nan", "inf", ""):
-        with pytest.raises(ValueError, match="temperature of ppo-v0 must be"):
+        with pytest.raises(ValueError, match="temperature of ppo-v1 must be"):
             agents.load(f"ppo@{wrong}", RULES)
     with pytest.raises(ValueError, match="heuristic-v0 has no probabilities"):
         agents.load("heuristic", RULES).probabilities(kabooenv.batch(1, **RULES.options()))

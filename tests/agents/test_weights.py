@@ -32,10 +32,11 @@ def test_a_shipped_network_is_small_and_says_how_it_was_made(game):
     assert network.steps > 1_000_000
 
 
-def test_a_network_plays_without_torch():
+def test_a_network_and_its_search_play_without_torch():
     script = (
         "import sys, agents, kabooenv; batch = kabooenv.batch(2, 0);"
-        "agents.load('ppo', batch.rules).act_batch(batch); print('torch' in sys.modules)"
+        "[agents.load(bot, batch.rules).act_batch(batch) for bot in ('ppo', 'search')];"
+        "print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
 
@@ -123,7 +124,7 @@ def test_a_bad_file_is_refused_by_name(tmp_path, content, message):
 
 def test_rules_that_a_network_has_not_learnt_are_refused():
     with pytest.raises(ValueError, match=r"trained with pairs=False.*--rule pairs="):
-        agents.load("ppo", kabooenv.Rules(pairs=True))
+        agents.load("ppo-v0", kabooenv.Rules(pairs=True))
     text = "id,type,sound,count,value,resolve,opportunity,compatible,trigger\n"
     text += "s,start,Woo,10,1,0,0,,\na,attack,Cho,10,5,0,0,Cho,\n"
     with pytest.raises(ValueError, match="trained with another deck_file"):

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 
 import agents
-from agents.description import Network, Search, describe
+from agents.description import AnySearch, Network, NetworkSearch, describe
 from cardtable.compiler import compiled, copy_range, kernel
 from experiments.games import rules_for
 from tests.kungfoodenv.table import LARGEST_DECK
@@ -62,11 +62,11 @@ def play_at_random(game, options, steps):
 
 def play_by_bot(game, options, steps, name):
     version = describe(game).bots[name]
-    if isinstance(version, Network):
+    if isinstance(version, Network | NetworkSearch):
         learnt = describe(game).encoder().LEARNT_OPTIONS
         options = {option: value for option, value in options.items() if option not in learnt}
     batch, ended = game.make_batch(8, seed=0, **options), 0
-    bot = agents.load(f"{name}@8" if isinstance(version, Search) else name, batch.rules)
+    bot = agents.load(f"{name}@8" if isinstance(version, AnySearch) else name, batch.rules)
     # Random moves lead to positions that good play never reaches, and the heuristic's are cheap.
     others = [agents.load(other, batch.rules) for other in ("heuristic", "random", "heuristic")]
     for mover in islice(cycle([bot, *others]), steps):
@@ -81,9 +81,13 @@ def main(game_id):
             faulty(np.zeros(3))
     game, ended = rules_for(game_id, {}).game, Counter()
 
+    bots = describe(game).bots  # a search runs all the code of its network, which need not compile
+    searched = [version.network for version in bots.values() if isinstance(version, NetworkSearch)]
+    names = [name for name, version in bots.items() if version not in searched]
+
     def play(options, steps):
         ended[None] += play_at_random(game, options, steps)
-        for name in describe(game).bots:
+        for name in names:
             ended[name] += play_by_bot(game, options, steps // 2, name)
 
     @settings(derandomize=True, database=None, deadline=None, max_examples=20)
