@@ -39,8 +39,11 @@ def network_budget(rules: Rules) -> NetworkBudget:
     """The critic knows only the win, and the belief only the usual totals and calls."""
     setup = rules.setup[0]
     is_known = setup["call_threshold"] == LOW and not (setup["pairs"] or setup["claims"])
-    budget = NetworkBudget(600, turns=1, eta=400.0, reach=9.0, proposals=12 if is_known else 1)
-    return budget._replace(turns=0, eta=50.0) if setup["score_reward"] else budget
+    simulations = 2400 // max(rules.num_players, 3)  # a rollout goes once round the table
+    proposals = 12 if is_known else 1
+    if setup["score_reward"]:
+        return NetworkBudget(simulations // 4, turns=0, eta=25.0, reach=9.0, proposals=proposals)
+    return NetworkBudget(simulations, turns=1, eta=400.0, reach=9.0, proposals=proposals)
 
 
 @inlined

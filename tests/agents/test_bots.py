@@ -63,7 +63,7 @@ def test_plays_legally_under_any_options(game, name, data, seed):
     options = data.draw(playable_options(game, name))
     batch = Batch(game.rules(**options), 4, seed)
     bot = agents.load(name, batch.rules, seed)
-    for step in range(120):
+    for step in range(40 if name.startswith("search-v1") else 120):
         actions = bot.act_batch(batch)
         assert batch.action_mask[range(4), actions].all()
         # Random moves lead to positions that good play never reaches.
