@@ -24,7 +24,7 @@ class Play:
 
     def __init__(self, env: CardEnv) -> None:
         self.env, self.start = env, env.states.copy()
-        self.returns = [0.0] * env.max_num_agents
+        self.rewards = self.returns = [0.0] * env.max_num_agents
         self.recalled: dict[int, InformationState] = {}  # made on demand, so rollouts are quick
 
     def __deepcopy__(self, memo: Any) -> Self:
@@ -34,8 +34,9 @@ class Play:
 
     def step(self, action: int) -> None:
         self.env.step(action)
-        if any(rewards := self.env.rewards.values()):
-            self.returns = [sum(both) for both in zip(self.returns, rewards, strict=True)]
+        self.rewards = list(self.env.rewards.values())
+        if any(self.rewards):
+            self.returns = [sum(both) for both in zip(self.returns, self.rewards, strict=True)]
 
     def recall(self, seat: int) -> InformationState:
         known = self.recalled.get(seat) or InformationState.first(self.start, seat)
@@ -107,7 +108,7 @@ class State(pyspiel.State):
         return rules.action_names[check_action(rules, action)]
 
     def rewards(self) -> list[float]:
-        return self.returns() if self.play is None else list(self.play.env.rewards.values())
+        return self.returns() if self.play is None else list(self.play.rewards)
 
     def returns(self) -> list[float]:
         return [0.0] * self.num_players() if self.play is None else list(self.play.returns)
@@ -118,6 +119,7 @@ class State(pyspiel.State):
             return State(self.get_game())
         seat = Seat(self.play.env.states.copy(), player)
         play = Play(seat.sample_world(int(sampler() * 2**53)))
+        play.rewards, play.returns = self.play.rewards, self.play.returns
         play.recalled[player] = self.play.recall(player)._replace(states=play.start, played=0)
         return State(self.get_game(), play)
 

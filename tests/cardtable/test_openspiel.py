@@ -87,6 +87,8 @@ def test_the_same_seed_and_actions_give_the_game_of_env(game_id, options, shown)
     assert state.rewards() == list(env.rewards.values())
     assert state.returns() == pytest.approx(returns)
     assert state.env.record() == env.record()
+    world = state.resample_from_infostate(0, lambda: 0.5)
+    assert (world.rewards(), world.returns()) == (state.rewards(), state.returns())
 
 
 def test_options_survive_a_games_string(tmp_path):
