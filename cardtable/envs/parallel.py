@@ -33,10 +33,10 @@ class ParallelCardEnv(ParallelEnv):
     """
 
     def __init__(self, env: CardEnv, skip_forced: bool = False) -> None:
-        self.aec_env, self._observer = env, env._observer
+        self.aec_env, self._observer = env, env.observer
         self.skip_forced = FLAG("skip_forced", skip_forced)
-        if self.skip_forced and not self._observer.remembers:
-            raise ValueError("skip_forced needs memory='perfect', as it does in the batch")
+        if self.skip_forced:
+            self._observer.check_skipping()
         self.metadata = {**env.metadata, "is_parallelizable": True}
         self.rules, self.action_names, self.layout = env.rules, env.action_names, env.layout
         self.possible_agents = list(env.possible_agents)

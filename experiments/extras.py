@@ -1,2 +1,0 @@
-from cardtable.core.extras import MissingExtraError as MissingExtraError
-from cardtable.core.extras import require as require
