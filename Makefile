@@ -9,14 +9,17 @@ EXTRAS_test := train,cluster,onnx,openspiel,dev
 EXTRAS_examples := train,examples
 EXTRAS_benchmarl := train,benchmarl
 EXTRAS_bench := bench
+extras = $(if $(EXTRAS_$*),[$(EXTRAS_$*)])
 
-.PHONY: demo test lint examples benchmarl bench oldest
+.PHONY: demo install test lint examples benchmarl bench oldest
 
 demo: $(VENV)/installed-demo
 	$(BIN)/python -m experiments.tools.demo
 
+install: $(VENV)/installed-plain
+
 test: $(VENV)/installed-test
-	$(BIN)/python -m pytest -q -n 2
+	$(BIN)/python -m pytest -q -n 2 --dist worksteal
 
 lint: $(VENV)/installed-test
 	$(BIN)/ruff check .
@@ -56,8 +59,8 @@ $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/installed-%: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
-	@echo "Installing cardtable[$(EXTRAS_$*)] into $(VENV)"
+	@echo "Installing cardtable$(extras) into $(VENV)"
 	@$(if $(and $(TORCH_INDEX),$(findstring train,$(EXTRAS_$*))),\
 		$(BIN)/python -m pip install --quiet --constraint constraints.txt --index-url "$(TORCH_INDEX)" torch)
-	@$(BIN)/python -m pip install --quiet --constraint constraints.txt -e ".[$(EXTRAS_$*)]"
+	@$(BIN)/python -m pip install --quiet --constraint constraints.txt -e ".$(extras)"
 	@touch $@
