@@ -29,13 +29,14 @@ class MirrorPPO(MaskablePPO):
 
     policy: SetPolicy
     rollout_buffer: Rollouts
+    batch_size: int
     kl_coef, top_advantages = 0.0, 1.0
 
     def train(self) -> None:
         self._update_learning_rate(self.policy.optimizer)
-        buffer, steps = self.rollout_buffer, []
-        for _ in range(self.n_epochs):
-            steps += map(self._step, buffer.minibatches(self.batch_size, self.top_advantages))
+        buffer, size = self.rollout_buffer, self.batch_size
+        epochs = (buffer.minibatches(size, self.top_advantages) for _ in range(self.n_epochs))
+        steps = [self._step(batch) for epoch in epochs for batch in epoch]
         for name in steps[0]:
             self.logger.record(f"train/{name}", torch.stack([s[name] for s in steps]).mean().item())
         explained = explained_variance(buffer.values.ravel(), buffer.returns.ravel())
@@ -55,8 +56,9 @@ class MirrorPPO(MaskablePPO):
             "approx_kl": (ratio * log_ratio - (ratio - 1)).mean(),
         }
         weights = 1.0, self.vf_coef, self.ent_coef, self.kl_coef
+        losses = [weight * term for weight, term in zip(weights, terms.values(), strict=True)]
         self.policy.optimizer.zero_grad()
-        torch.autograd.backward(sum(map(torch.mul, terms.values(), weights)))
+        torch.autograd.backward(torch.stack(losses).sum())
         nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
         self.policy.optimizer.step()
         terms["clip_fraction"] = (clipped != ratio).float().mean()

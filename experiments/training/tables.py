@@ -20,9 +20,9 @@ class Table(NamedTuple):
 
 def read_table(entry: int | str, rules: Rules, gamma: float) -> Table:
     """What the entry does not name is as in `rules` and `gamma`."""
-    size, *changes = entry.split(",") if isinstance(entry, str) else [entry]
-    is_number = isinstance(size, str) and size.strip().isdecimal() and len(size) < 20
-    players = _SIZE("each of tables", int(size) if is_number else size)
+    size, *changes = entry.split(",") if isinstance(entry, str) else [""]
+    is_number = size.strip().isdecimal() and len(size) < 20
+    players = _SIZE("each of tables", int(size) if is_number else size or entry)
     try:
         options = parse_options(changes)
         if "num_players" in options:
