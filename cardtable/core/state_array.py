@@ -274,7 +274,10 @@ class StateArray:
     def action_mask(self, seat: int) -> Array:
         """The legal actions of a seat of the first game: none, unless it is asked."""
         mask: Array = self.action_masks()[0]
-        return mask if self.games["asked"][0] == seat else np.zeros_like(mask)
+        return mask if self.games["asked"].item(0) == seat else np.zeros_like(mask)
+
+    def legal_actions(self, seat: int) -> tuple[int, ...]:
+        return tuple(self.action_mask(seat).nonzero()[0].tolist())
 
     def view(self, seat: int, reveal: bool = False) -> Any:
         """The first game as plain values."""

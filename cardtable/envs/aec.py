@@ -67,8 +67,10 @@ class CardEnv(AECEnv):
         self.__dict__.update(state, _changes=-1)
         if "_observer" not in state:
             self._observer = Observer(self.rules)
-        if self._states is not None and self._states.histories is None:  # nor a history
-            self._restore_history(self._states)
+        if self._states is not None:
+            self._show_in(self._shown)  # views come back as copies
+            if self._states.histories is None:  # the first release kept none
+                self._restore_history(self._states)
 
     def _restore_history(self, states: StateArray) -> None:
         if self.game_seed is not None and len(self.history) == states.games["moves"][0]:
@@ -163,8 +165,13 @@ class CardEnv(AECEnv):
         self._skip_agent_selection = None
         self._paid = False
         self._earned = np.zeros(len(agents))
-        self._shown = np.empty(2 * self.rules.layout.size + len(self.action_names), np.int8)
+        self._show_in(np.empty(2 * self.rules.layout.size + len(self.action_names), np.int8))
         self._catch_up(states)
+
+    def _show_in(self, shown: Array) -> None:
+        """`step_one` writes the player's observation, observation mask and action mask here."""
+        size = self.rules.layout.size
+        self._shown, self._parts = shown, (shown[:size], shown[size : 2 * size], shown[2 * size :])
 
     def _catch_up(self, states: StateArray) -> None:
         """With a game that is new, or that was moved through `states`."""
@@ -209,19 +216,21 @@ class CardEnv(AECEnv):
             states = self._current()
         if agent != self._asked or not self._observer.is_default:
             return self._observer.observe(states, self._seat_of(agent))
-        packed, size = self._shown.copy(), self.layout.size
+        observation, observation_mask, action_mask = self._parts
         return {
-            "observation": packed[:size],
-            "observation_mask": packed[size : 2 * size],
-            "action_mask": packed[2 * size :],
+            "observation": observation.copy(),
+            "observation_mask": observation_mask.copy(),
+            "action_mask": action_mask.copy(),
         }
 
     def step(self, action: Any) -> None:
-        lock = self._started().lock
+        lock = (self._started() if self._states is None else self._states).lock
         if not lock.acquire(False):
             raise RuntimeError(IN_USE)
         try:
-            states = self._current()
+            states = self._states
+            if states is None or states.changes != self._changes:
+                states = self._current()
             has_ended = self.outcome is not None or len(self.agents) < len(self.possible_agents)
             if has_ended or (action is None and self._is_cut_short()):
                 self._retire(action)
@@ -239,9 +248,9 @@ class CardEnv(AECEnv):
         return is_cut
 
     def _answer(self, states: StateArray, action: Any) -> None:
-        agent, action = self._asked, check_action(self.rules, action)
-        if not self._shown[action - len(self.action_names)]:  # it ends with the action mask
-            action = self._instead_of(agent, action, self._shown[-len(self.action_names) :])
+        agent, action, mask = self._asked, check_action(self.rules, action), self._parts[2]
+        if not mask.item(action):
+            action = self._instead_of(agent, action, mask)
         self.history.append(action)
         states.histories[0].actions.append(action)  # type: ignore[index]
         self._cumulative_rewards[agent] = 0.0
@@ -325,7 +334,8 @@ class CardEnv(AECEnv):
         if self._states is not None:
             twin._states, twin.history = self._states.copy(), list(self.history)
             twin._states.histories = [self._states.keep_histories()[0].copy()]
-            twin._shown, twin._earned = self._shown.copy(), self._earned.copy()
+            twin._show_in(self._shown.copy())
+            twin._earned = self._earned.copy()
             twin._own_containers()
         return twin
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -40,6 +40,26 @@ class Seat:
     ) -> None:
         """Takes over `game`, which must be a copy of one game. The rest is for its text."""
         game.hide_from(index)
+        self._hold(game, index, events, memory, players)
+
+    @classmethod
+    def received(
+        cls, world: StateArray, index: int, events: Events | None, legal: tuple[int, ...]
+    ) -> Self:
+        """From a referee, who has done the work: `world` is its game `hidden_from` this seat."""
+        seat = cls.__new__(cls)
+        seat._hold(world, index, events, "perfect", None)
+        seat._legal = legal
+        return seat
+
+    def _hold(
+        self,
+        game: StateArray,
+        index: int,
+        events: Events | None,
+        memory: str,
+        players: Sequence[str] | None,
+    ) -> None:
         self._events, self.memory, self._players = events, memory, players
         self._world = game
         self.index = index
@@ -57,7 +77,7 @@ class Seat:
     @property
     def legal_actions(self) -> tuple[int, ...]:
         if self._legal is None:
-            self._legal = tuple(self._world.action_mask(self.index).nonzero()[0].tolist())
+            self._legal = self._world.legal_actions(self.index)
         return self._legal
 
     def sample_world(self, seed: int | None = None) -> Any:

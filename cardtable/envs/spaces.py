@@ -20,18 +20,20 @@ class ActionSpace(spaces.Discrete):
         if type(mask) is np.ndarray and probability is None and mask.dtype is _MASK:
             flags = mask.tobytes()
             count = flags.count(1)
-            if count and mask.ndim == 1 and count + flags.count(0) == len(flags) == self.n:
-                # To draw from one uses no chance, so leaving it out keeps the stream.
-                return mask.nonzero()[0][_below(count, self.np_random) if count > 1 else 0]
+            if count and mask.ndim == 1 and count + flags.count(0) == len(flags) == int(self.n):
+                if count > 1:  # to draw from one uses no chance, so this keeps the stream
+                    flags = flags.replace(b"\1", b"\0", _below(count, self.np_random))
+                return self.start + flags.index(1)
         return super().sample(mask, probability)
 
 
 def _below(limit: int, generator: np.random.Generator) -> int:
     """`generator.integers(limit)`, which is Lemire's method, less its slow look at arguments."""
     source: Any = generator.bit_generator.ctypes
-    while (product := source.next_uint32(source.state) * limit) % 2**32 < 2**32 % limit:
-        pass
-    return int(product >> 32)
+    while True:
+        product: int = source.next_uint32(source.state_address) * limit
+        if product & 0xFFFFFFFF >= 2**32 % limit:
+            return product >> 32
 
 
 def observation_space(layout: Layout) -> spaces.Box:

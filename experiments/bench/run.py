@@ -103,7 +103,8 @@ def _contenders(rules: Rules, cleanup: contextlib.ExitStack) -> dict[str, Conten
             "Parallel loop, 2 players", partial(game.make_parallel_env, num_players=2)
         ),
         "view": seats.views("a seat's view, 2 players", two),
-        "hosted": seats.hosted("a hosted bot, 2 players", two, cleanup),
+        "hosted": seats.hosted("a hosted bot, 2 players", two, 1, cleanup),
+        "apart": seats.hosted("the same on two cores", two, 2, cleanup),
     }
     for contender in made.values():
         contender.name = f"{game.title}, {contender.name}"
@@ -136,6 +137,7 @@ def _ratios(
         ("heuristic, whole games / random play", ratio("whole", "batch")),
         ("env.seat(agent).view", microseconds("view")),
         ("a tournament's cost for each act(seat)", microseconds("hosted")),
+        ("the same with a core to spare", microseconds("apart")),
         ("time for ten times the games", f"{10 * own['batch'].ratio_to(own['tenfold']):.1f}"),
         ("bytes a state", str(rules.game.engine.STATE.itemsize)),
     ]

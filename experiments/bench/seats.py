@@ -35,7 +35,7 @@ def first_legal(seat: Seat) -> int:
     return seat.legal_actions[0]
 
 
-def hosted(name: str, rules: Rules, cleanup: contextlib.ExitStack) -> Contender:
+def hosted(name: str, rules: Rules, cores: int, cleanup: contextlib.ExitStack) -> Contender:
     """A tournament's games, with a user's bot that does next to nothing in every seat."""
     bot = Entrant("first_legal", Kind.USER, f"{__name__}:first_legal")
     plan = Plan(rules, (bot,), (((0,) * rules.num_players,),), 10**9, 0, 10.0)
@@ -49,6 +49,6 @@ def hosted(name: str, rules: Rules, cleanup: contextlib.ExitStack) -> Contender:
             )
         return int(chunk.decisions.sum()), 1
 
-    with on_cores(1):  # its process shares the referee's core, as when each core has a worker
+    with on_cores(cores):  # which its process inherits
         play()
-    return Contender(name, 0, play)
+    return Contender(name, 0, play, cores)

@@ -83,7 +83,13 @@ class Host:
         return bool(self._files.take()) or lacked
 
     def act(
-        self, world: bytes, index: int, new_seed: int | None, limit: float, question: int = 0
+        self,
+        world: bytes,
+        index: int,
+        new_seed: int | None,
+        limit: float,
+        question: int = 0,
+        legal: tuple[int, ...] = (),
     ) -> tuple[int, float]:
         """An action, and the seconds it took. `new_seed` comes with the first call of a game."""
         rules = self._bot.rules
@@ -94,7 +100,7 @@ class Host:
             self._actors[index] = self._call(limit, self._bot.new_actor)
         game = StateArray(rules, np.frombuffer(bytearray(world), rules.game.engine.STATE))
         events = Sealed(self._line.fetch, question) if self._line else None
-        seat = Seat(game, index, events)
+        seat = Seat.received(game, index, events, legal) if legal else Seat(game, index, events)
         legal = seat.legal_actions  # now, since the bot may write to its seat
         with self._line or contextlib.nullcontext():
             answer = self._call(limit, self._actors[index], seat)

@@ -95,7 +95,8 @@ class BotProcess:
         if new_seed is not None:
             self._events.clear()
         self._events[question := next(self._questions)] = recall(game, 0, seat)
-        reply = self._call("act", game.hidden_from(seat), seat, new_seed, limit, question)
+        world, legal = game.hidden_from(seat), game.legal_actions(seat)
+        reply = self._call("act", world, seat, new_seed, limit, question, legal)
         while isinstance(reply, EventsWanted):
             events = self._events.get(reply.question)
             reply = self._call(*(events() if events else [UNKNOWN]))
