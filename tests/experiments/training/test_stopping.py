@@ -13,7 +13,6 @@ import agents
 import kabooenv
 from agents import description
 from agents.network import weights
-from agents.registry import weights_path
 from experiments.training import checkpoint, folder, imitation, run
 from experiments.training.env import TrainingEnv
 from experiments.training.exploit import Exploit, exploit
@@ -228,10 +227,6 @@ def test_the_steps_of_the_first_release_still_work(tmp_path):
     assert torch.equal(pupil.network["core"].weight, other.network["core"].weight)
 
 
-class NewFeatures:
-    FORMAT_VERSION = 2
-
-
 @pytest.mark.parametrize("released", [False, True])
 def test_a_run_goes_on_with_the_versions_that_it_began_with(tmp_path, monkeypatch, released):
     def as_released(_, metadata):
@@ -239,19 +234,16 @@ def test_a_run_goes_on_with_the_versions_that_it_began_with(tmp_path, monkeypatc
         del stored["features"], stored["actions"], stored["jokers"]
         metadata["run"] = json.dumps(stored)
 
+    now = description.describe(RULES.game)
+    first = {name: version for name, version in now.bots.items() if name.endswith("-v0")}
+    old = dataclasses.replace(now, bots=first, encoders=now.encoders[:1])
+    monkeypatch.setitem(description._DESCRIPTIONS, "kaboo-v0", old)
     bots = {"opponents": ("self", "heuristic@plain", "ppo"), "teacher": "heuristic"}
     settings = Training(RULES, tmp_path, 256, start_from="ppo", lessons=32, **bots, **TINY)
     train(settings)
     if released:
         rewrite(checkpoint.path_of(settings), as_released)
-    old = description.describe(RULES.game)
-    newer = {
-        f"{name}-v1": description.Network(weights_path("ppo", RULES))
-        for name in ("heuristic", "ppo")
-    }
-    new = dataclasses.replace(
-        old, bots={**old.bots, **newer}, encoders=(*old.encoders, NewFeatures)
-    )
+    new = dataclasses.replace(now, bots={**now.bots, "heuristic-v1": now.bots["ppo-v1"]})
     monkeypatch.setitem(description._DESCRIPTIONS, "kaboo-v0", new)
     assert agents.registry.versioned("heuristic", RULES) == "heuristic-v1"
 
