@@ -106,7 +106,7 @@ def recent_moves(
     state: Any, viewer: int, players: int, questions: tuple[str, ...], actions: tuple[str, ...]
 ) -> tuple[Move, ...]:
     """The last few moves, oldest first, with seats counted from the viewer."""
-    return moves_in(_read(state), viewer, players, questions, actions)
+    return moves_in(_read(state), viewer, players, tuple(questions), tuple(actions))
 
 
 def moves_in(
