@@ -4,11 +4,11 @@ CI runs this on the core that installing and linting leave idle. It checks nothi
 """
 
 import agents
-import kabooenv
-import kungfoodenv
+from kabooenv import kaboo_v0
+from kungfoodenv import kungfood_v1
 
-for names in (["random"], ["heuristic"], ["ppo-v0", "search-v0@8"]):
-    for game in kabooenv, kungfoodenv:
+for names in (["random"], ["heuristic"], ["ppo-v0", "ppo", "search-v0@8"], ["search@8"]):
+    for game in kaboo_v0, kungfood_v1:
         env, batch = game.env(num_players=2), game.batch(1, num_players=2)
         env.reset()
         for name in names:
