@@ -40,8 +40,11 @@ def measure(bot: Bot, table: Bot, deals: int, futures: int, seed: int, workers: 
     """The table's bot must keep no memory, which holds for all that are built in."""
     chunks = np.array_split(deal_seeds(deals, seed), -(-deals // _CHUNK))
     play_chunk = functools.partial(play_deals, bot, table, futures)
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        played = list(map(play_chunk, chunks) if workers == 1 else pool.map(play_chunk, chunks))
+    if workers == 1:
+        played = list(map(play_chunk, chunks))
+    else:
+        with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+            played = list(pool.map(play_chunk, chunks))
     won, gains, seconds, decisions = zip(*played, strict=True)
     rates = (over_deals(np.concatenate(each), bot.rules.num_players) for each in (won, gains))
     return Gain(next(rates), next(rates), sum(seconds) / max(sum(decisions), 1))
