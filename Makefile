@@ -34,7 +34,7 @@ examples: $(VENV)/installed-examples
 	$(BIN)/python examples/memory_ppo.py --total-timesteps 260000 --imitation 0.95 --deals 300
 	$(BIN)/python examples/tianshou_dqn.py
 	$(BIN)/python examples/torchrl_reinforce.py
-	$(BIN)/python examples/openspiel_nfsp_ismcts.py --episodes 500 --simulations 10 --deals 5
+	$(BIN)/python examples/openspiel_nfsp_ismcts.py --game kungfood --episodes 200 --simulations 10 --deals 15
 	$(BIN)/python examples/text_bot.py kaboo --games 1
 	$(BIN)/python examples/blind_spot.py heuristic
 	PYTHONPATH=examples $(BIN)/cardtable tournament kaboo --players 2 --bots my_bot:Thrifty heuristic --deals 50

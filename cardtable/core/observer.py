@@ -133,6 +133,13 @@ class Observer:
             "action_mask": self.action_masks(states)[0] * bool(states.games["asked"][0] == seat),
         }
 
+    def observe_every_seat(self, states: StateArray) -> tuple[Array, Array]:
+        """One game's observations and observation masks, a row for each seat."""
+        seats = np.arange(self.rules.num_players)
+        copies = states.select(np.zeros_like(seats))
+        seen = self.observations(copies, seats)
+        return seen, self._hide(seen) if self._encoding else copies.observation_masks(seats)
+
     def play_seats(self, states: StateArray, seats: Array, seeds: Any, rewards: Array) -> int:
         """Answers for `seats` each question whose mask has one action, and counts the moves.
 

@@ -106,13 +106,8 @@ class ParallelCardEnv(ParallelEnv):
         return observations, infos
 
     def _observe_by_settings(self, asked: str | None) -> Observations:
-        """All seats in one call, as if each sat at a game of its own."""
         states, observer, agents = self.aec_env.states, self._observer, self.possible_agents
-        copies, seats = states.select([0] * len(agents)), np.arange(len(agents))
-        seen, hidden = (
-            observer.observations(copies, seats),
-            observer.observation_masks(copies, seats),
-        )
+        seen, hidden = observer.observe_every_seat(states)
         masks = np.zeros((len(agents), len(self.action_names)), np.int8)
         masks[:, PASS] = 1
         if asked is not None:
