@@ -21,6 +21,8 @@ from cardtable.envs.seat import Seat
 from cardtable.envs.spaces import ActionSpace
 from cardtable.records import GameRecord
 
+_INT8 = np.dtype(np.int8)
+
 Observations: TypeAlias = dict[str, dict[str, Array]]
 Infos: TypeAlias = dict[str, dict[str, Any]]
 
@@ -41,6 +43,7 @@ class ParallelCardEnv(ParallelEnv):
         self.rules, self.action_names, self.layout = env.rules, env.action_names, env.layout
         self.possible_agents = list(env.possible_agents)
         self.agents: list[str] = []
+        self._nobody = dict.fromkeys(self.possible_agents, False)
         # Where each agent's three arrays lie in what `_observe_all` writes.
         sizes = [env.layout.size, env.layout.size, len(env.action_names)] * env.max_num_agents
         parts = map(slice, accumulate(sizes, initial=0), accumulate(sizes))
@@ -58,8 +61,8 @@ class ParallelCardEnv(ParallelEnv):
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
-        env, agents = self.aec_env, self.agents
-        if not agents:
+        env = self.aec_env
+        if not self.agents:
             raise RuntimeError("no game is going on: call reset() to deal one")
         try:
             action = actions[env.agent_selection]
@@ -72,10 +75,10 @@ class ParallelCardEnv(ParallelEnv):
         rewards = env.rewards.copy()
         if self.skip_forced:
             self._play_forced(rewards)
-        if has_ended := env.outcome is not None:
-            self.agents = []
+        terminations, truncations = self._nobody.copy(), self._nobody.copy()
+        if env.outcome is not None:
+            terminations, self.agents = dict.fromkeys(self.agents, True), []
         observations, infos = self._observe()
-        terminations, truncations = dict.fromkeys(agents, has_ended), dict.fromkeys(agents, False)
         return observations, rewards, terminations, truncations, infos
 
     def _play_forced(self, rewards: dict[str, float]) -> None:
@@ -89,20 +92,21 @@ class ParallelCardEnv(ParallelEnv):
     def _observe(self) -> tuple[Observations, Infos]:
         env = self.aec_env
         asked = env.agent_selection if self.agents else None
-        observations, infos = {}, {}
-        if self._observer.is_default:
-            packed = np.empty(self._size, np.int8)
-            env.states.read(_observe_all(env.game), packed)
-            for agent, observation, observation_mask, action_mask in self._parts:
-                observations[agent] = {
-                    "observation": packed[observation],
-                    "observation_mask": packed[observation_mask],
-                    "action_mask": packed[action_mask],
-                }
-        else:
-            observations = self._observe_by_settings(asked)
+        infos = {}
         for agent, info in env.infos.items():
-            infos[agent] = {"asked": agent == asked, **info}
+            infos[agent] = {"asked": agent == asked, "illegal_actions": info["illegal_actions"]}
+        if not self._observer.is_default:
+            return self._observe_by_settings(asked), infos
+        states, packed = env.states, np.empty(self._size, _INT8)
+        with states.lock:
+            _observe_all(env.game)(states.games, self.rules.setup, packed)
+        observations = {}
+        for agent, observation, observation_mask, action_mask in self._parts:
+            observations[agent] = {
+                "observation": packed[observation],
+                "observation_mask": packed[observation_mask],
+                "action_mask": packed[action_mask],
+            }
         return observations, infos
 
     def _observe_by_settings(self, asked: str | None) -> Observations:
