@@ -42,7 +42,8 @@ def _run(rules: Rules, script: str, cache: str | None = None, **values: int) -> 
     code = script.format(package=type(rules).__module__.partition(".")[0], **values)
     environment = os.environ | ({"NUMBA_CACHE_DIR": cache} if cache else {})
     began = time.perf_counter()
-    printed = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    command = [sys.executable, "-W", "ignore", "-c", code]
+    printed = subprocess.check_output(command, env=environment, text=True)
     return time.perf_counter() - began, printed
 
 
