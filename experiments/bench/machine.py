@@ -4,9 +4,8 @@ import contextlib
 import os
 import platform
 import re
+from importlib.metadata import version
 from pathlib import Path
-
-import numba
 
 from cardtable.compiler import processor
 
@@ -15,7 +14,7 @@ def describe() -> str:
     return (
         f"{_brand()} ({processor.name()}), {os.cpu_count()} cores. "
         f"Vectors: {processor.vector_instructions()}.\n"
-        f"{platform.platform()}, Python {platform.python_version()}, Numba {numba.__version__}."
+        f"{platform.platform()}, Python {platform.python_version()}, Numba {version('numba')}."
     )
 
 
