@@ -3,9 +3,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from experiments.games import rules_for
 from experiments.tournament import Settings, tournament
 from experiments.tournament import leaderboard as boards
 from experiments.tournament.leaderboard import BEGIN, END, Board, LeaderboardSettings, leaderboard
+from experiments.tournament.output import phrases
 from experiments.tournament.run import make_plan
 from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.statistics.luce import ELO
@@ -101,3 +103,10 @@ def test_a_page_with_no_place_for_tables_is_refused_before_any_game(tmp_path):
     with pytest.raises(ValueError, match="must have the lines"):
         leaderboard(LeaderboardSettings(out=tmp_path / "out", page=page))
     assert list(tmp_path.iterdir()) == [page]
+
+
+def test_the_manual_has_a_table_for_each_board():
+    rules = (rules_for(board.game, board.options) for board in boards.BOARDS.values())
+    titles = [f"## {phrases.title(make_plan(Settings(one, ['random'] * 2)))}" for one in rules]
+    tables = MANUAL.partition(BEGIN)[2].partition(END)[0]
+    assert [line for line in tables.splitlines() if line.startswith("#")] == titles
