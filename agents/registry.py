@@ -87,9 +87,9 @@ def split_temperature(name: str) -> tuple[str, str | None]:
 
 @functools.lru_cache(maxsize=64)
 def _can_play(path: Path, rules: Rules) -> bool:
-    weights.read_to_train(path, rules)  # a damaged file is an error
+    network = weights.read_to_train(path, rules)  # a damaged file is an error
     try:
-        weights.read(path, rules)
+        weights.check_playable(path, rules, network)
     except ValueError:
         return False
     return True

@@ -105,7 +105,7 @@ def save(path: PathLike, rules: Rules, network: Network) -> None:
 def read(path: PathLike, rules: Rules) -> Network:
     """A network that can play these rules, or a `ValueError` that says why it cannot."""
     network = _read(path, rules, any_version=False)
-    _check_playable(path, rules, network)
+    check_playable(path, rules, network)
     return network
 
 
@@ -136,7 +136,7 @@ def _read(path: PathLike, rules: Rules, any_version: bool) -> Network:
     return Network(layers, **fields)
 
 
-def _check_playable(path: PathLike, rules: Rules, network: Network) -> None:
+def check_playable(path: PathLike, rules: Rules, network: Network) -> None:
     # A file lacks the options that came after it.
     trained, wanted = type(rules)().options() | network.options, rules.options()
     for name in describe(rules.game).encoder(network.format_version).LEARNT_OPTIONS:
