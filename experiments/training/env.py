@@ -106,7 +106,7 @@ class TrainingEnv(MaskedVecEnv):
                 rewards[rows] -= ~done[rows] * (1 - self.gammas[rows]) / (rules.num_players - 1)
             self._observe(part, raw)
 
-        if self._threads and not any(part.onlooker.bot for part in self._parts):
+        if self._threads:
             list(self._threads.map(step, reversed(self._parts)))
         else:
             list(map(step, self._parts))
@@ -119,6 +119,7 @@ class TrainingEnv(MaskedVecEnv):
 
     def add_teacher(self, teacher: Any) -> None:
         """Before the first `reset`."""
+        self._threads = None  # the teacher may be a user's code
         for part in self._parts:
             part.onlooker.bot = agents.load(teacher, part.batch.rules)
 
