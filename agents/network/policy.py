@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.network.features import CHOICES
 from agents.network.layers import forward, value
-from cardtable.compiler import Array, Record, compiled, scratch
+from cardtable.compiler import Array, Record, compiled, inlined, scratch
 from cardtable.core.kernels import only_action
 from cardtable.core.rng import uniform
 from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
@@ -25,6 +25,11 @@ def look(
 ) -> None:
     """Writes, over zeros, what the player who is asked observes, and the actions that it weighs."""
     engine.observe(state, setup, state.asked, False, observation)
+    mark_weighed(state, setup, engine, mask, pruned)
+
+
+@inlined
+def mark_weighed(state: Record, setup: Record, engine: Any, mask: Array, pruned: bool) -> None:
     engine.mark_legal(state, setup, mask)
     if pruned:
         engine.prune(state, setup, mask, True)

@@ -103,9 +103,7 @@ def roll_out(
 def forced_action(state: Record, setup: Record, engine: Any, pruned: bool) -> int:
     """The one action that the network would weigh, or else -1. It costs no observation."""
     mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
-    engine.mark_legal(state, setup, mask)
-    if pruned:
-        engine.prune(state, setup, mask, True)
+    policy.mark_weighed(state, setup, engine, mask, pruned)
     return only_action(mask)
 
 
