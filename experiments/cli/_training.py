@@ -19,8 +19,8 @@ _SETTINGS = {
     "entropy": "The entropy bonus at the start; it falls likewise.",
     "gae_lambda": "Lambda of the advantage estimate.",
     "gamma": "The discount for each decision. Below 1, a win is worth more if it comes sooner.",
-    "kl": "The weight of the KL divergence from the policy that made the data.",
-    "top_advantages": "Learn only from this share of the decisions, by the size of the advantage.",
+    "branches": "Where the policy is unsure, try up to this many actions in copies of the game.",
+    "value_weight": "The weight of the critic's loss.",
     "average": "End with the mean of the snapshots of this last share of the run.",
     "device": "For torch, such as cuda.",
     "threads": "For torch, and for the games.",
@@ -32,6 +32,7 @@ _USUAL_FLAGS = {  # as CleanRL and Stable-Baselines3 spell them
     "rollout": "--n-steps",
     "minibatch": "--batch-size",
     "entropy": "--ent-coef",
+    "value_weight": "--vf-coef",
 }
 
 

@@ -31,7 +31,7 @@ from experiments.training.tables import Table, read_table
 MOST_PART = 2048  # games that one thread plays at a time
 
 
-class _Part(NamedTuple):
+class Part(NamedTuple):
     """Some games at one table."""
 
     rows: slice
@@ -60,12 +60,12 @@ class TrainingEnv(MaskedVecEnv):
         self.gammas = np.empty(games, np.float32)
         self.features = describe(rules.game).encoder(format_version).FEATURES
         self._encode, self._pruned = encoder(rules, format_version), actions == "sensible"
-        self._parts: list[_Part] = []
+        self.parts: list[Part] = []
         listed = [read_table(entry, rules, gamma) for entry in tables]
         for table, rows in _parts(listed, games):
             onlooker, bots = Onlooker(table.rules, actions=actions), opponents(table.rules)
             batch = SingleAgentBatch(table.rules, rows.stop - rows.start, bots, observer=onlooker)
-            self._parts.append(_Part(rows, batch, onlooker))
+            self.parts.append(Part(rows, batch, onlooker))
             self.gammas[rows] = table.gamma
             if not all(isinstance(bot, CompiledBot) for bot in bots):
                 threads = 1  # a user's code need not be safe on several
@@ -87,32 +87,36 @@ class TrainingEnv(MaskedVecEnv):
 
     def reset(self) -> Array:
         seed, raw = check_seed(self._next_seed), self._new_features()
-        for at, part in enumerate(self._parts):
+        for at, part in enumerate(self.parts):
             part.batch.reset(int(fold_in(seed, at)))
             self._observe(part, raw)
         return raw
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         began = time.perf_counter()
-        actions = self._features["actions"][np.arange(self.num_envs), self._actions]
+        actions = self.game_actions[np.arange(self.num_envs), self._actions]
         rewards, done = np.empty(self.num_envs, np.float32), np.zeros(self.num_envs, np.bool_)
         before, raw = self._potentials, self._new_features()
 
-        def step(part: _Part) -> None:
-            rows, rules = part.rows, part.batch.rules
+        def step(part: Part) -> None:
+            rows, loss = part.rows, undiscounted(part.batch.rules)
             rewards[rows], finished = part.batch.step(actions[rows])
             done[rows][finished.rows] = True
-            if rules.reward == "win":  # so that the discount makes no loss worth putting off
-                rewards[rows] -= ~done[rows] * (1 - self.gammas[rows]) / (rules.num_players - 1)
+            rewards[rows] += ~done[rows] * (1 - self.gammas[rows]) * loss
             self._observe(part, raw)
 
         if self._threads:
-            list(self._threads.map(step, reversed(self._parts)))
+            list(self._threads.map(step, reversed(self.parts)))
         else:
-            list(map(step, self._parts))
+            list(map(step, self.parts))
         rewards += self.gammas * self._potentials * ~done - before
         self.seconds += time.perf_counter() - began
         return raw, rewards, done, self._infos
+
+    @property
+    def game_actions(self) -> Array:
+        """Games by choices: the game's action that each stands for."""
+        return self._features["actions"]
 
     def action_masks(self) -> Array:
         return self._features["allowed"].astype(np.bool_)
@@ -120,13 +124,13 @@ class TrainingEnv(MaskedVecEnv):
     def add_teacher(self, teacher: Any) -> None:
         """Before the first `reset`."""
         self._threads = None  # the teacher may be a user's code
-        for part in self._parts:
+        for part in self.parts:
             part.onlooker.bot = agents.load(teacher, part.batch.rules)
 
     def teachers_choices(self) -> Array:
         """Games by choices: those that stand for what the teacher would do."""
-        actions = [part.onlooker.advice(part.batch.states) for part in self._parts]
-        return self._features["actions"] == np.concatenate(actions)[:, None]
+        actions = [part.onlooker.advice(part.batch.states) for part in self.parts]
+        return self.game_actions == np.concatenate(actions)[:, None]
 
     def _new_features(self) -> Array:
         """New arrays, since the learner keeps the last."""
@@ -134,11 +138,16 @@ class TrainingEnv(MaskedVecEnv):
         self._features, self._potentials = raw.view(self.features)[:, 0], self._potentials.copy()
         return raw
 
-    def _observe(self, part: _Part, raw: Array) -> None:
+    def _observe(self, part: Part, raw: Array) -> None:
         raw[part.rows] = 0
         part.batch.states.read(self._encode, self._pruned, self._features[part.rows])
         if self._shaping:
             self._potentials[part.rows] = potentials(part.batch)
+
+
+def undiscounted(rules: Rules) -> float:
+    """The return that the discount leaves as it is: a loss, which is then not worth putting off."""
+    return -1 / (rules.num_players - 1) if rules.reward == "win" else 0.0
 
 
 def _parts(tables: Sequence[Table], games: int) -> Iterator[tuple[Table, slice]]:

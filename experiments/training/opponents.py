@@ -23,6 +23,10 @@ class OpponentPool:
         self.snapshots: list[Array] = []  # the oldest first
         self._rng = np.random.default_rng(settings.seed)
 
+    @property
+    def newest(self) -> Array:
+        return self._layers[SELF]
+
     def opponents(self, rules: Rules) -> list[agents.Bot]:
         """One that is listed twice is loaded once, and so is called once for all its games."""
         listed = self._settings.opponents
@@ -40,5 +44,5 @@ class OpponentPool:
     def refresh(self, newest: Array) -> None:
         """Before each rollout: the past is drawn from the later half of the run so far."""
         later = self.snapshots[len(self.snapshots) // 2 :] or [newest]
-        self._layers[SELF][:] = newest
+        self.newest[:] = newest
         self._layers[PAST][:] = later[self._rng.integers(len(later))]

@@ -1,5 +1,6 @@
 """The network of `agents.network.layers`, in torch, as a policy for MaskablePPO."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -98,6 +99,7 @@ class SetPolicy(MaskableActorCriticPolicy):
 
     def __init__(self, *args: Any, features: np.dtype[Any], **kwargs: Any) -> None:
         self._features = features
+        self.on_choosing: Callable[[Tensor], None] = lambda log_chances: None
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Any) -> None:
@@ -107,24 +109,32 @@ class SetPolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self._judge(obs)
+        log_chances, values = self.judge(obs)
+        self.on_choosing(log_chances)
         noise = 0 if deterministic else -(-torch.rand_like(log_chances).clamp_(1e-10).log()).log()
         actions = (log_chances + noise).argmax(1)
-        return actions, values, log_chances.gather(1, actions[:, None])[:, 0]
+        return actions, values, of_choices(log_chances, actions)
 
     def evaluate_actions(
         self, obs: Any, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self._judge(obs)
-        # Clamped, since the exponential of a very low number takes a slow path.
-        bounded = log_chances.clamp(min=-30)
-        entropy = -(bounded.exp() * bounded).sum(1)
-        return values, log_chances.gather(1, actions[:, None])[:, 0], entropy
+        log_chances, values = self.judge(obs)
+        return values, of_choices(log_chances, actions), entropy_of(log_chances)
 
     def predict_values(self, obs: Any) -> Tensor:
         return self.network(obs)[1]
 
-    def _judge(self, features: Tensor) -> tuple[Tensor, Tensor]:
+    def judge(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """The log of the chance of every choice, and the value."""
         logits, values = self.network(features)
         allowed = self.network.field(features, "allowed").bool()
         return torch.where(allowed, logits, _BARRED).log_softmax(1), values
+
+
+def of_choices(log_chances: Tensor, choices: Tensor) -> Tensor:
+    return log_chances.gather(1, choices[:, None])[:, 0]
+
+
+def entropy_of(log_chances: Tensor) -> Tensor:
+    bounded = log_chances.clamp(min=-30)  # the exponential of a very low number takes a slow path
+    return -(bounded.exp() * bounded).sum(1)

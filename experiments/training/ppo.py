@@ -17,25 +17,29 @@ from torch import Tensor, nn
 from cardtable.core.rng import fold_in
 from cardtable.core.text import shown
 from experiments.training.env import TrainingEnv
-from experiments.training.policy import SetPolicy
+from experiments.training.policy import SetPolicy, entropy_of, of_choices
 from experiments.training.rollouts import Minibatch, Rollouts
 from experiments.training.settings import Training
+from experiments.training.vine import Vine, branch_loss
 
 CLIP = 0.2
 
 
-class MirrorPPO(MaskablePPO):
-    """With a KL term towards the policy that made the data, as in magnetic mirror descent."""
+class VinePPO(MaskablePPO):
+    """MaskablePPO's loss, and with a `vine` one more term, for the actions that it tried."""
 
     policy: SetPolicy
     rollout_buffer: Rollouts
     batch_size: int
-    kl_coef, top_advantages = 0.0, 1.0
+    vine: Vine | None = None
+
+    def grow(self, vine: Vine) -> None:
+        self.vine, self.policy.on_choosing = vine, vine.branch
 
     def train(self) -> None:
         self._update_learning_rate(self.policy.optimizer)
-        buffer, size = self.rollout_buffer, self.batch_size
-        epochs = (buffer.minibatches(size, self.top_advantages) for _ in range(self.n_epochs))
+        buffer, branches = self.rollout_buffer, self.vine.harvest() if self.vine else ()
+        epochs = (buffer.minibatches(self.batch_size, branches) for _ in range(self.n_epochs))
         steps = [self._step(batch) for epoch in epochs for batch in epoch]
         for name in steps[0]:
             self.logger.record(f"train/{name}", torch.stack([s[name] for s in steps]).mean().item())
@@ -44,33 +48,35 @@ class MirrorPPO(MaskablePPO):
 
     def _step(self, batch: Minibatch) -> dict[str, Tensor]:
         """One step of the optimiser. Returns what there is to log."""
-        values, log_chances, entropy = self.policy.evaluate_actions(batch.features, batch.choices)
-        advantages = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + 1e-8)
-        log_ratio = log_chances - batch.log_chances
+        log_chances, values = self.policy.judge(batch.features)
+        spread = batch.advantages.std() + 1e-8
+        advantages = (batch.advantages - batch.advantages.mean()) / spread
+        log_ratio = of_choices(log_chances, batch.choices) - batch.log_chances
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - CLIP, 1 + CLIP)
         terms = {
             "policy_gradient_loss": -torch.min(advantages * ratio, advantages * clipped).mean(),
             "value_loss": nn.functional.mse_loss(values.flatten(), batch.returns),
-            "entropy_loss": -entropy.mean(),
-            "approx_kl": (ratio * log_ratio - (ratio - 1)).mean(),
+            "entropy_loss": -entropy_of(log_chances).mean(),
         }
-        weights = 1.0, self.vf_coef, self.ent_coef, self.kl_coef
-        losses = [weight * term for weight, term in zip(weights, terms.values(), strict=True)]
+        if batch.branches:
+            tried, returns = batch.branches
+            terms["branch_loss"] = branch_loss(log_chances, tried, returns / spread, self.ent_coef)
+        weights = {"value_loss": self.vf_coef, "entropy_loss": self.ent_coef}
+        losses = [weights.get(name, 1.0) * term for name, term in terms.items()]
         self.policy.optimizer.zero_grad()
         torch.autograd.backward(torch.stack(losses).sum())
         nn.utils.clip_grad_norm_(self.policy.parameters(), self.max_grad_norm)
         self.policy.optimizer.step()
+        terms["approx_kl"] = (ratio - 1 - log_ratio).mean()
         terms["clip_fraction"] = (clipped != ratio).float().mean()
         return {name: term.detach() for name, term in terms.items()}
 
 
-def make_model(
-    settings: Training, env: TrainingEnv, learning_rate: Callable[[], float]
-) -> MaskablePPO:
+def make_model(settings: Training, env: TrainingEnv, learning_rate: Callable[[], float]) -> VinePPO:
     _check_device(settings.device)
     with warnings.catch_warnings(action="ignore"):  # of a last minibatch that would be short
-        model = MirrorPPO(
+        return VinePPO(
             SetPolicy,
             env,
             learning_rate=lambda _: learning_rate(),
@@ -79,13 +85,12 @@ def make_model(
             n_epochs=settings.epochs,
             gamma=env.gammas,  # type: ignore[arg-type]  # each table has its own
             gae_lambda=settings.gae_lambda,
+            vf_coef=settings.value_weight,
             rollout_buffer_class=Rollouts,
             policy_kwargs={"features": env.features},
             seed=int(fold_in(settings.seed, 0)) % 2**32,
             device=settings.device,
         )
-    model.kl_coef, model.top_advantages = settings.kl, settings.top_advantages
-    return model
 
 
 def _check_device(device: str) -> None:

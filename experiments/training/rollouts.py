@@ -1,6 +1,6 @@
 """The decisions of one rollout, kept for the update."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ class Minibatch(NamedTuple):
     log_chances: Tensor  # under the policy that chose
     advantages: Tensor
     returns: Tensor
+    branches: list[Tensor]  # the columns of `Vine.harvest`, if there is one
 
 
 class Rollouts(MaskableRolloutBuffer):
@@ -32,19 +33,21 @@ class Rollouts(MaskableRolloutBuffer):
         self.features[self.pos] = torch.from_numpy(features)
         super().add(features[:, :0], *args)
 
-    def minibatches(self, size: int, top_share: float = 1.0) -> Iterator[Minibatch]:
-        """Equal parts of about `size`, from the share of the decisions with the top advantages.
+    def minibatches(self, size: int, branches: Sequence[Array] = ()) -> Iterator[Minibatch]:
+        """Equal parts of about `size` decisions.
 
         The odd few are dropped. A short last part would take a whole step on noise, and one of a
         single decision has no spread by which to normalise its advantage.
         """
-        count = max(2, round(top_share * self.advantages.size))
-        rows = np.random.permutation(self.advantages.size)
-        if count < len(rows):
-            is_top = np.argpartition(-abs(self.advantages.ravel()[rows]), count)[:count]
-            rows = rows[np.sort(is_top)]
+        count = self.advantages.size
         parts = max(1, min(round(count / size), count // 2))
+        rows = np.random.permutation(count)[: count - count % parts]
         numbers = self.actions.astype(np.int64), self.log_probs, self.advantages, self.returns
         columns = [self.features.flatten(0, 1), *(self.to_torch(n.ravel()) for n in numbers)]
-        for part in self.to_torch(rows[: count - count % parts]).view(parts, -1):
-            yield Minibatch(*(column.index_select(0, part) for column in columns))
+        branch_columns = list(map(self.to_torch, branches))
+        for part in self.to_torch(rows).view(parts, -1):
+            yield Minibatch._make([*_select(columns, part), _select(branch_columns, part)])
+
+
+def _select(columns: list[Tensor], rows: Tensor) -> list[Tensor]:
+    return [column.index_select(0, rows) for column in columns]

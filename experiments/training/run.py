@@ -25,6 +25,7 @@ from experiments.training.opponents import OpponentPool
 from experiments.training.settings import Training, name_of
 from experiments.training.start import start_layers
 from experiments.training.versions import digest_of
+from experiments.training.vine import Vine
 
 FINAL_SHARE = 0.05  # of the learning rate and of the entropy bonus
 SAVE_SECONDS = 60  # the most work that a kill can lose
@@ -124,7 +125,10 @@ class _Run:
         else:
             self._begin()
         # A run that is taken up again must not meet its first deals a second time.
-        self.env.seed(int(fold_in(settings.seed, self.now.steps)))
+        seed = int(fold_in(settings.seed, self.now.steps))
+        self.env.seed(seed)
+        if settings.branches > 1:
+            self.model.grow(Vine(settings, self.env, self.pool.newest, seed))
         self.rollouts, self.timed_steps, self.seconds = 0, 0, 0.0
         self._saved, self._saved_at = self.now, time.monotonic()
 

@@ -15,7 +15,7 @@ from cardtable.core.game import Rules
 from cardtable.core.options import FLAG, IntRange, OneOf
 from cardtable.core.rng import check_seed
 from cardtable.core.text import shown
-from experiments.training.tables import Table, read_table, share, spelled
+from experiments.training.tables import Table, number, read_table, spelled
 
 SELF = "self"  # as an opponent: the network's newest snapshot
 PAST = "past"  # its older ones
@@ -24,11 +24,12 @@ MOST_TEST_GAMES = 10**8
 
 # These may change when a run is taken up again.
 _NOT_THE_RUN = ("out", "steps", "device", "threads", "checkpoints", "curve_games")
-_SHARES = ("learning_rate", "entropy", "gae_lambda", "gamma", "kl", "top_advantages", "average")
+_SHARES = ("learning_rate", "entropy", "gae_lambda", "gamma", "average")
 _ADMITS = {
     **dict.fromkeys(("steps", "games", "rollout", "epochs", "checkpoints"), IntRange(1)),
     "lessons": IntRange(1, 2_000_000),  # all are held in memory, at 2.5 kB each
     "minibatch": IntRange(2),
+    "branches": IntRange(1, 16),
     "threads": IntRange(1, 1024),
     "curve_games": IntRange(16, MOST_TEST_GAMES),
 }
@@ -63,9 +64,9 @@ class Training:
     actions: str = "sensible"  # or "legal": those that the network chooses among
     features: int | None = None  # their format version; None is the start's, or else the newest
     gamma: float = 1.0  # the discount, for each decision of the learner
-    kl: float = 0.0  # the weight of the divergence from the policy that made the data
-    top_advantages: float = 1.0  # the share of the decisions that is learnt from
     average: float = 0.0  # the last share of the run, the mean of whose snapshots is the result
+    branches: int = 1  # the most actions tried from one state; see `experiments.training.vine`
+    value_weight: float = 0.5  # of the critic's loss
 
     def __post_init__(self) -> None:
         if not isinstance(self.rules, Rules):
@@ -73,12 +74,14 @@ class Training:
         description = describe(self.rules.game)
         description.encoder()  # a game that has no features is refused before all else
         formats: list[Any] = [encoder.FORMAT_VERSION for encoder in description.encoders]
-        entries, gamma = tuple(self.tables) or (self.rules.num_players,), share("gamma", self.gamma)
+        entries = tuple(self.tables) or (self.rules.num_players,)
+        gamma = number("gamma", self.gamma)
         is_list = isinstance(self.opponents, Sequence) and not isinstance(self.opponents, str)
         clean = {
             **{name: admits(name, getattr(self, name)) for name, admits in _ADMITS.items()},
-            **{name: share(name, getattr(self, name)) for name in _SHARES},
+            **{name: number(name, getattr(self, name)) for name in _SHARES},
             **{name: _spec(getattr(self, name)) for name in ("yardstick", "start_from", "teacher")},
+            "value_weight": number("value_weight", self.value_weight, most=100),
             "out": Path(self.out),
             "tables": tuple(spelled(at, read_table(at, self.rules, gamma)) for at in entries),
             "opponents": tuple(map(_spec, self.opponents if is_list else [self.opponents])),
@@ -90,6 +93,8 @@ class Training:
         }
         vars(self).update(clean)
         IntRange(2, 2**21)("games times rollout", self.games * self.rollout)
+        if self.shaping and self.branches > 1:
+            raise ValueError("shaping cannot go with branches, whose returns are not shaped")
         if not isinstance(self.start_from, str | None):
             raise ValueError(f"start_from must be a name or a path, not {shown(self.start_from)}")
 

@@ -30,7 +30,7 @@ def read_table(entry: int | str, rules: Rules, gamma: float) -> Table:
         discount = options.pop("gamma", gamma)
         with contextlib.suppress(ValueError, TypeError):
             discount = float(discount)
-        return Table(rules.replace(num_players=players, **options), share("gamma", discount))
+        return Table(rules.replace(num_players=players, **options), number("gamma", discount))
     except ValueError as error:
         raise ValueError(f"the table {shown(entry)}: {error}") from None
 
@@ -40,7 +40,7 @@ def spelled(entry: int | str, table: Table) -> int | str:
     return entry if isinstance(entry, str) and "," in entry else table.rules.num_players
 
 
-def share(name: str, value: Any) -> float:
-    if not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1):
-        raise ValueError(f"{name} must be from 0 to 1, not {shown(value)}")
+def number(name: str, value: Any, most: int = 1) -> float:
+    if not (isinstance(value, numbers.Real) and 0 <= float(value) <= most):
+        raise ValueError(f"{name} must be from 0 to {most}, not {shown(value)}")
     return float(value)

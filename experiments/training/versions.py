@@ -68,7 +68,7 @@ def digest_of(bot: Any, rules: Rules) -> str | None:
 def _complete(stored: Mapping[str, Any], rules: Rules) -> dict[str, Any]:
     """A run lacks the settings and options that came after it. The first release meant -v0."""
     complete = {**type(rules)().options(), "actions": "sensible", "features": 1}
-    complete |= {"gamma": 1.0, "kl": 0.0, "top_advantages": 1.0, "average": 0.0, **stored}
+    complete |= {"gamma": 1.0, "average": 0.0, "branches": 1, "value_weight": 0.5, **stored}
     if "features" in stored:
         return complete
 

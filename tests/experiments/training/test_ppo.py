@@ -1,8 +1,6 @@
 """What the trainer adds to MaskablePPO."""
 
-import numpy as np
 import pytest
-import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
@@ -33,27 +31,17 @@ def ours(**settings):
     return learnt(ppo.make_model(training, games(), lambda: 0.003))
 
 
-def test_with_no_kl_term_the_update_is_that_of_maskable_ppo():
-    mine, env = ours(minibatch=256, epochs=2), games()
+def test_with_no_branches_the_update_is_that_of_maskable_ppo():
+    mine, env = ours(minibatch=256, epochs=2, value_weight=3), games()
     flags = {"n_steps": 16, "batch_size": 256, "n_epochs": 2, "gamma": 1.0, "gae_lambda": 0.8}
     network = {"features": env.features}
     stock = learnt(
-        MaskablePPO(SetPolicy, env, 0.003, seed=mine.seed, policy_kwargs=network, **flags)
+        MaskablePPO(
+            SetPolicy, env, 0.003, seed=mine.seed, vf_coef=3, policy_kwargs=network, **flags
+        )
     )
     for one, other in zip(mine.policy.parameters(), stock.policy.parameters(), strict=True):
         assert (one - other).abs().mean() < 2e-4  # a step moves them by about 1e-3
     for name in ("policy_gradient_loss", "value_loss", "entropy_loss"):
         logged = (model.logger.name_to_value[f"train/{name}"] for model in (mine, stock))
         assert next(logged) == pytest.approx(next(logged), rel=0.02, abs=1e-6)
-
-
-def test_the_kl_term_holds_the_policy_near_the_one_that_played():
-    free, held = (ours(minibatch=256, epochs=12, kl=kl) for kl in (0, 1))
-    moved = [model.logger.name_to_value["train/approx_kl"] for model in (free, held)]
-    assert moved[1] < 0.8 * moved[0]
-
-
-def test_only_the_top_advantages_are_learnt_from():
-    buffer = ours().rollout_buffer
-    kept = torch.cat([batch.advantages for batch in buffer.minibatches(16, 0.25)]).abs()
-    assert sorted(kept.tolist()) == np.sort(abs(buffer.advantages), axis=None)[-64:].tolist()

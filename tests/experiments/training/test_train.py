@@ -61,8 +61,8 @@ def test_a_stopped_run_goes_on_from_its_checkpoint(tmp_path):
 
 def test_the_recorded_command_makes_the_same_network(tmp_path, monkeypatch):
     rules = kabooenv.Rules(pairs=True)
-    recipe = {"tables": (4, "2,rounds=2,gamma=0.9"), "kl": 0.1, "average": 0.5, **TINY}
-    settings = Training(rules, tmp_path / "a" / "run", 512, top_advantages=0.5, **recipe)
+    recipe = {"tables": (4, "2,rounds=2,gamma=0.9"), "branches": 3, "average": 0.5, **TINY}
+    settings = Training(rules, tmp_path / "a" / "run", 512, value_weight=2, **recipe)
     first = weights.read(train(settings).weights, rules)
     monkeypatch.chdir(tmp_path)
     assert main(shlex.split(first.command)[1:]) == 0
@@ -140,7 +140,7 @@ def test_a_network_may_be_trained_on_all_legal_actions(tmp_path):
         )
         env.seed(0)
         env.reset()
-        batch, same = env._parts[0].batch, []
+        batch, same = env.parts[0].batch, []
         for _ in range(4):
             env.step(env.action_masks().argmax(axis=1))
             same.append(env.action_masks().sum() == batch.states.action_masks().sum())
@@ -233,7 +233,9 @@ def test_a_folder_with_another_run_is_left_alone(tmp_path):
         ("--tables 2,num_players=3", "size comes first"),
         ("--tables two", "each of tables"),
         ("--tables 2,pairs=true --opponents ppo-v0", "was trained with pairs=False"),
-        ("--top-advantages 2", "top_advantages"),
+        ("--branches 0", "branches"),
+        ("--branches 2 --shaping", "shaping cannot go with branches"),
+        ("--vf-coef -1", "value_weight must be from 0 to 100"),
         ("--device abacus", "abacus"),
         ("--device meta", "'meta' cannot be used"),
         ("--ent-coef 2", "entropy"),
