@@ -59,17 +59,14 @@ def built_in(rules: Rules) -> dict[str, str]:
 
     That is the newest, but a search gives way to an older one if its network cannot play the rules.
     """
-    return {
-        name.rpartition("-")[0]: name
-        for name, version in describe(rules.game).bots.items()
-        if not isinstance(version, NetworkSearch) or _can_play(version.network.weights, rules)
-    }
+    stems = (name.rpartition("-")[0] for name in describe(rules.game).bots)
+    return {stem: _newest(stem, rules) for stem in stems}
 
 
 def versioned(name: str, rules: Rules) -> str:
     """`search@50` as `search-v1@50`, for a run to store. Any other name stays as it is."""
     stem, at, variant = name.partition("@")
-    return built_in(rules).get(stem, stem) + at + variant if _version(name, rules) else name
+    return _newest(stem, rules) + at + variant if _version(name, rules) else name
 
 
 def weights_path(name: str, rules: Rules) -> Path:
@@ -83,6 +80,16 @@ def split_temperature(name: str) -> tuple[str, str | None]:
     file, at, variant = name.rpartition("@")
     is_split = at and file.endswith(".safetensors") and not os.path.isfile(name)
     return (file, variant) if is_split else (name, None)
+
+
+def _newest(stem: str, rules: Rules) -> str:
+    """The version that a bare name means. Any other name stays as it is."""
+    for name, version in reversed(list(describe(rules.game).bots.items())):
+        if name.rpartition("-")[0] == stem and (
+            not isinstance(version, NetworkSearch) or _can_play(version.network.weights, rules)
+        ):
+            return name
+    return stem
 
 
 @functools.lru_cache(maxsize=64)
@@ -105,7 +112,7 @@ def _version(name: str, rules: Rules) -> Version | None:
     stem, at, _ = name.partition("@")
     if at and os.path.isfile(name):
         return None
-    return describe(rules.game).bots.get(built_in(rules).get(stem, stem))
+    return describe(rules.game).bots.get(_newest(stem, rules))
 
 
 def _built_in(name: str, version: Version, rules: Rules, seed: int | None) -> Bot:

@@ -11,7 +11,7 @@ import numpy as np
 
 from agents.network.layers import add_inputs, dense, logit, relu
 from agents.network.weights import read_tensors
-from agents.search.value_network import decay
+from agents.search.value_network import decay, for_table
 from cardtable.compiler import Array, Record, compiled, record, scratch
 from cardtable.core.game import Rules
 from cardtable.core.players import MAX_PLAYERS
@@ -28,12 +28,8 @@ WEIGHTS = record(
 
 
 def read_weights(path: Path, rules: Rules) -> Array:
-    """The file holds weights for two players, and for more; see `experiments.tools.fit_luck`."""
     tensors, _ = read_tensors(path, FORMAT, VERSION, rules, any_version=True)
-    weights = np.zeros(1, WEIGHTS)
-    for name, both in tensors.items():
-        weights[name][0] = both[int(rules.num_players > 2)]
-    return weights
+    return for_table(tensors, WEIGHTS, rules)
 
 
 @compiled

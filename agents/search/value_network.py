@@ -40,12 +40,15 @@ def load_value_network(rules: Rules) -> Array:
 
 @functools.lru_cache(maxsize=16)
 def read_value_network(path: Path, rules: Rules, kind: str = FORMAT) -> Array:
-    """The file holds weights for two players, and for more; see `experiments.tools.fit_value`."""
-    tensors, _ = read_tensors(path, kind, VERSION, rules)
-    value_net = np.zeros(1, VALUE_NETWORK)
+    return for_table(read_tensors(path, kind, VERSION, rules)[0], VALUE_NETWORK, rules)
+
+
+def for_table(tensors: dict[str, Array], layers: np.dtype[Any], rules: Rules) -> Array:
+    """A file holds weights for two players, and for more; see `experiments.tools.fit_value`."""
+    weights = np.zeros(1, layers)
     for name, both in tensors.items():
-        value_net[name][0] = both[int(rules.num_players > 2)]
-    return value_net
+        weights[name][0] = both[int(rules.num_players > 2)]
+    return weights
 
 
 @compiled
