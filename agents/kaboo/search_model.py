@@ -39,7 +39,7 @@ def network_budget(rules: Rules) -> NetworkBudget:
     """The critic knows only the win, and the belief only the usual totals and calls."""
     setup = rules.setup[0]
     is_known = setup["call_threshold"] == LOW and not (setup["pairs"] or setup["claims"])
-    simulations = 2400 // max(rules.num_players, 3)  # a rollout goes once round the table
+    simulations = 4800 // max(rules.num_players, 4)  # a rollout goes once round the table
     proposals = 12 if is_known else 1
     if setup["score_reward"]:
         return NetworkBudget(simulations // 4, turns=0, eta=25.0, reach=9.0, proposals=proposals)

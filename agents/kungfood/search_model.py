@@ -22,7 +22,7 @@ def budget_v1(rules: Rules) -> Budget:
 
 
 def network_budget(rules: Rules) -> NetworkBudget:
-    return NetworkBudget(160, turns=1, eta=400.0, reach=4.0, proposals=8)
+    return NetworkBudget(320, turns=1, eta=400.0, reach=4.0, proposals=8)
 
 
 @compiled

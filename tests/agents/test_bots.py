@@ -122,8 +122,8 @@ FINGERPRINTS = {
     ("kaboo", "search-v0@16"): [2285032324, 3286014708],
     ("kaboo", "search-v0@300"): [2925772030, 3323546401],  # enough to stop early
     ("kaboo", "ppo-v0"): [1035648207, 2913771390],
-    ("kaboo", "search-v1@32"): [805006911, 170939050],
-    ("kaboo", "ppo-v1"): [3760629414, 1034963283],
+    ("kaboo", "search-v1@32"): [1779975016, 223421509],
+    ("kaboo", "ppo-v1"): [1626010037, 1283620698],
     ("kungfood", "random-v0"): [314823476, 654032244],
     ("kungfood", "heuristic-v0"): [3666516450, 1514524678],
     ("kungfood", "heuristic-v0@plain"): [3199252747, 963952745],
