@@ -97,9 +97,10 @@ def _pool(seats: Tensor, own: Tensor, counts: Tensor) -> tuple[Tensor, Tensor, T
 class SetPolicy(MaskableActorCriticPolicy):
     """Observations are features, which hold their masks, and actions are their choices."""
 
+    on_choosing: Callable[[Tensor], None] | None = None  # is shown the log of each chance
+
     def __init__(self, *args: Any, features: np.dtype[Any], **kwargs: Any) -> None:
         self._features = features
-        self.on_choosing: Callable[[Tensor], None] = lambda log_chances: None
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Any) -> None:
@@ -110,7 +111,8 @@ class SetPolicy(MaskableActorCriticPolicy):
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         log_chances, values = self.judge(obs)
-        self.on_choosing(log_chances)
+        if self.on_choosing:
+            self.on_choosing(log_chances)
         noise = 0 if deterministic else -(-torch.rand_like(log_chances).clamp_(1e-10).log()).log()
         actions = (log_chances + noise).argmax(1)
         return actions, values, of_choices(log_chances, actions)

@@ -64,13 +64,13 @@ def rewrite(path, change):
 
 @pytest.mark.parametrize(("games", "minibatch", "updates"), [(43, 128, 1), (1, 2, 1), (11, 8, 4)])
 def test_no_minibatch_is_short(tmp_path, monkeypatch, games, minibatch, updates):
-    calls = after(monkeypatch, run.ppo.SetPolicy, "evaluate_actions", 0, None)
+    calls = after(monkeypatch, run.ppo.VinePPO, "_step", 0, None)
     train(
         Training(
             RULES, tmp_path, 1, **TINY | {"games": games, "rollout": 3, "minibatch": minibatch}
         )
     )
-    assert [len(call[1]) for call in calls] == [games * 3 // updates] * updates
+    assert [len(call[1].features) for call in calls] == [games * 3 // updates] * updates
 
 
 @pytest.mark.parametrize("number", [torch.nan, torch.inf])
