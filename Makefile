@@ -14,7 +14,7 @@ extras = $(if $(EXTRAS_$*),[$(EXTRAS_$*)])
 .PHONY: demo install test lint examples benchmarl bench oldest
 
 demo: $(VENV)/installed-demo
-	$(BIN)/python -m experiments.tools.demo
+	$(BIN)/python -m tools.demo
 
 install: $(VENV)/installed-plain
 

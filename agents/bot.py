@@ -12,7 +12,7 @@ from cardtable.core.game import Rules
 from cardtable.core.players import EVERYONE
 from cardtable.core.rng import Seed, check_seed, fold_in
 from cardtable.core.state_array import StateArray
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from cardtable.envs.batch import Batch
 from cardtable.envs.seat import Seat
 from cardtable.envs.single_agent import SingleAgentBatch
@@ -48,7 +48,7 @@ class Bot(ABC):
         if isinstance(seat_or_batch, Seat):
             return self._probabilities(self._world_of(seat_or_batch), None)[0]
         if not isinstance(seat_or_batch, Batch | SingleAgentBatch):
-            raise ValueError(f"give a seat or a batch, not {shown(seat_or_batch)}")
+            raise ValueError(f"give a seat or a batch, not {short_repr(seat_or_batch)}")
         self._check_rules(seat_or_batch.rules)
         return self._probabilities(seat_or_batch.states, seat_or_batch)
 

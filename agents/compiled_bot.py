@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 
 from agents.bot import Bot
-from cardtable._moves import module_now
 from cardtable.compiler import Array, Modules, kernel, prefetch, scratch
 from cardtable.core.game import Rules
-from cardtable.core.kernels import advance, pay
+from cardtable.core.moves import advance, pay
 from cardtable.core.players import includes
-from cardtable.core.renamed import renamed
 from cardtable.core.rng import RNG, fold_in, reseed
 from cardtable.core.state import is_over
 from cardtable.core.state_array import StateArray
@@ -25,7 +23,6 @@ class CompiledBot(Bot):
     speed, and must read of it only what the seat that is asked knows; twin deals test that.
     """
 
-    @renamed(brain="policy", aides="helpers")
     def __init__(
         self,
         name: str,
@@ -39,14 +36,6 @@ class CompiledBot(Bot):
         modules: tuple[Any, ...] = (rules.game.engine, policy, *helpers)
         self._modules = tuple(module.__name__ for module in modules)  # names can be pickled
         self.arguments = arguments
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _modules=tuple(map(module_now, state["_modules"])))
-        if self._modules[1] == "agents.network.policy" and len(self.arguments) == 2:
-            self.arguments += (True,)  # the first release's networks all pruned
-        for module in map(importlib.import_module, self._modules):
-            if hasattr(module, "upgrade"):  # its arguments have gained fields
-                self.arguments = tuple(map(module.upgrade, self.arguments))
 
     def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
         actions = np.full(len(states), -1, np.int64)

@@ -1,7 +1,6 @@
 """The numbers by which a heuristic weighs its choices."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -20,14 +19,3 @@ def variant(like: Array, **weights: float) -> Array:
     for name, weight in weights.items():
         param_sets[name] = weight
     return param_sets
-
-
-def widened(argument: Any, dtype: np.dtype[Any]) -> Any:
-    """Records that have only some fields of `dtype`, with 0 in the others. All else is kept."""
-    names = isinstance(argument, np.ndarray) and argument.dtype.names
-    if not names or not set(names) < set(dtype.names or ()):
-        return argument
-    whole = np.zeros(len(argument), dtype)
-    for name in names:
-        whole[name] = argument[name]
-    return whole

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from cardtable.compiler import Record, compiled, scratch
-from cardtable.core.kernels import random_legal
+from cardtable.core.masks import random_legal
 from cardtable.core.state import MAX_ACTIONS
 
 

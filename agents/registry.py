@@ -17,7 +17,7 @@ from agents.search.value_network import read_value_network
 from agents.user_bot import NETWORKS, UserBot, import_bot
 from cardtable.core.game import Rules
 from cardtable.core.options import IntRange, OneOf
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 
 BUILT_IN = ("random", "heuristic", "search", "ppo")
 MAX_TEMPERATURE = 100
@@ -29,7 +29,9 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
     The result's `name` says which version a bare name stood for.
     """
     if not isinstance(rules, Rules):
-        raise ValueError(f"rules must be a game's Rules, such as env.rules, not {shown(rules)}")
+        raise ValueError(
+            f"rules must be a game's Rules, such as env.rules, not {short_repr(rules)}"
+        )
     if isinstance(bot, Bot):
         return bot
     if not isinstance(bot, str | os.PathLike):
@@ -49,8 +51,9 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
     if ":" in name:
         return _users(name, rules, seed, import_bot(name))
     raise ValueError(
-        f"there is no bot {shown(name)} for {rules.game.id}: give {', '.join(built_in(rules))}, "
-        "a weights or ONNX file, my_module:MyBot or my_module:policy"
+        f"there is no bot {short_repr(name)} for {rules.game.id}: "
+        f"give {', '.join(built_in(rules))}, a weights or ONNX file, "
+        "my_module:MyBot or my_module:policy"
     )
 
 
@@ -140,7 +143,7 @@ def _built_in(name: str, version: Version, rules: Rules, seed: int | None) -> Bo
         case Network(path):
             return _network(stem, path, rules, seed, variant if at else None)
         case _ if at:
-            raise ValueError(f"there is no bot {shown(name)}: {bare} takes nothing after @")
+            raise ValueError(f"there is no bot {short_repr(name)}: {bare} takes nothing after @")
         case _:
             return CompiledBot(name, rules, seed, random_bot, (engine,))
 
@@ -167,6 +170,7 @@ def _network(
         temperature = -1
     if not 0 <= temperature <= MAX_TEMPERATURE:
         raise ValueError(
-            f"the temperature of {name} must be from 0 to {MAX_TEMPERATURE}, not {shown(variant)}"
+            f"the temperature of {name} must be from 0 to {MAX_TEMPERATURE}, "
+            f"not {short_repr(variant)}"
         )
     return weights.read(path, rules).bot(f"{name}@{variant}", rules, seed, temperature)

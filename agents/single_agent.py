@@ -1,8 +1,6 @@
 """One learner against named bots, for Gymnasium and Stable-Baselines3."""
 
-import functools
 import re
-import warnings
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -24,7 +22,7 @@ def register(game: GameSpec) -> None:
         f"cardtable/{''.join(word[0].upper() + word[1:] for word in words)}-v{game.version}",
         entry_point=f"{__name__}:gym_env",
         vector_entry_point=f"{__name__}:vector_env",
-        kwargs={"game": game.short_id},
+        kwargs={"game": game.id},
         # It does its own checks, and a wrapper would hide `action_masks`.
         order_enforce=False,
         disable_env_checker=True,
@@ -63,8 +61,6 @@ def sb3_env(
     from cardtable.envs.sb3 import LearnerVecEnv
 
     env = LearnerVecEnv(_learners(game, num_envs, **settings), render_mode)
-    if "observation" not in settings:
-        _warn_of_int8()
     env.seed(seed)
     return env
 
@@ -89,20 +85,11 @@ def _learners(
     max_episode_steps: int | None = None,
     **options: Any,
 ) -> SingleAgentBatch:
-    observer = Observer.of(find(game).rules, options)
+    observer = Observer.of(
+        find(game).rules, {"observation": "float", "actions": "sensible", **options}
+    )
     rules = observer.rules
-    rules.warn_of_flaws()
     if opponents is None:
         opponents = "heuristic" if "heuristic" in built_in(rules) else "random"
     pool = load_pool(opponents, rules)
     return SingleAgentBatch(rules, size, pool, None, illegal_action, observer, max_episode_steps)
-
-
-@functools.cache
-def _warn_of_int8() -> None:
-    warnings.warn(
-        "the default observation is int8, which Stable-Baselines3 does not scale, and which "
-        'VecNormalize silently cuts to whole numbers. Give observation="float" and '
-        'actions="sensible" to learn, or observation="raw" to keep it.',
-        stacklevel=3,
-    )

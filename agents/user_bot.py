@@ -69,8 +69,6 @@ class UserBot(Bot):
         actor: Actor = getattr(made, "act", made)
         return actor
 
-    new_policy = new_actor  # its name in the first release
-
     def act(self, seat: Seat) -> int:
         self._own = self._own or self.new_actor()
         return self._ask(self._own, seat)

@@ -1,9 +1,6 @@
 """What any card game needs: the game protocol, and the environments built on it."""
 
-from cardtable import _moves
 from cardtable.core.advantages import advantages
 
 __all__ = ["advantages"]
-__version__ = "0.1.0"
-
-_moves.install()
+__version__ = "0.2.0"

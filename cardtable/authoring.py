@@ -5,7 +5,6 @@ from cardtable.core.encoding import Encoding
 from cardtable.core.engine import Engine
 from cardtable.core.fields import Bool, Int8, Int16, Int32, UInt8, UInt16, UInt64, dtype_of
 from cardtable.core.game import Rules as BaseRules
-from cardtable.core.layout import DIGITS, Layout, SectionSpec, put_number
 from cardtable.core.options import FLAG, IntRange, OneOf, option
 from cardtable.core.players import (
     MAX_PLAYERS,
@@ -25,6 +24,7 @@ from cardtable.core.state import Setup as BaseSetup
 from cardtable.core.state import State as BaseState
 from cardtable.envs.aec import CardEnv
 from cardtable.envs.game import Game, register
+from cardtable.layout import DIGITS, Layout, SectionSpec, put_number
 from cardtable.render.english import Choice
 from cardtable.render.plain import BySeat
 from cardtable.render.screen import Rendering

@@ -11,9 +11,9 @@ from typing import Any
 from cardtable.core.files import PathLike, atomic_write
 from cardtable.core.game import GameSpec, Rules
 from cardtable.core.options import OneOf
-from cardtable.core.registry import find, full_id, game_ids
+from cardtable.core.registry import find, versions
 from cardtable.core.rng import check_seed
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 
 FORMAT = "cardtable-record"
 FORMAT_VERSION = 1
@@ -49,9 +49,9 @@ class GameRecord:
         for step, name in enumerate(self.actions, start=1):
             try:
                 if env.outcome is not None:
-                    raise ValueError(f"{shown(name)} comes after the end of the game")
+                    raise ValueError(f"{short_repr(name)} comes after the end of the game")
                 if name not in numbers:
-                    raise ValueError(f"{shown(name)} is not an action of these rules")
+                    raise ValueError(f"{short_repr(name)} is not an action of these rules")
                 env.step(numbers[name])
             except ValueError as error:
                 raise ValueError(f"step {step} does not replay: {error}") from None
@@ -105,7 +105,7 @@ def check_names(names: Any, rules: Rules) -> tuple[str, ...]:
     if len(checked) != rules.num_players or not all(0 < len(name) <= MAX_NAME for name in checked):
         raise ValueError(
             f"players must be {rules.num_players} names of 1 to {MAX_NAME} characters, "
-            f"not {shown(names)}"
+            f"not {short_repr(names)}"
         )
     return checked
 
@@ -117,14 +117,14 @@ def _parse(content: bytes, wanted: str | None) -> GameRecord:
     version = _field(fields, "format_version", int)
     if version != FORMAT_VERSION:
         raise ValueError(
-            f"its format has version {shown(version)}, "
+            f"its format has version {short_repr(version)}, "
             f"and this cardtable reads version {FORMAT_VERSION}"
             + (": upgrade cardtable" if version > FORMAT_VERSION else "")
         )
     game = _game(_field(fields, "game", str), _field(fields, "game_version", int), wanted)
     seed = _field(fields, "seed", str)
     if not re.fullmatch("[0-9]{1,20}", seed):
-        raise ValueError(f"seed must be the digits of a whole number, not {shown(seed)}")
+        raise ValueError(f"seed must be the digits of a whole number, not {short_repr(seed)}")
     return GameRecord(
         rules=_rules(game, _field(fields, "options", dict)),
         seed=int(seed),
@@ -145,27 +145,24 @@ def _read_json(content: bytes) -> Any:
 
 def _game(name: str, version: int, wanted: str | None) -> GameSpec:
     game_id = f"{name}-v{version}"
-    if wanted is not None and full_id(wanted) != game_id:
+    if wanted is not None and wanted not in (name, game_id):
+        raise ValueError(f"it is a record of {short_repr(game_id)}, not of {short_repr(wanted)}")
+    if (known := versions(name)) and game_id not in known:
         raise ValueError(
-            f"it is a record of {shown(game_id if version else name)}, not of {shown(wanted)}"
+            f"it is a record of {game_id:.80}, and this cardtable has {', '.join(known)}"
         )
-    versions = [known for known in game_ids() if known.rpartition("-v")[0] == name]
-    if versions and game_id not in versions:
-        raise ValueError(
-            f"it is a record of {game_id:.80}, and this cardtable has {', '.join(versions)}"
-        )
-    return find(game_id if versions else name)
+    return find(game_id if known else name)
 
 
 def _rules(game: GameSpec, options: dict[str, Any]) -> Rules:
     admits = {field.name: field.metadata["admits"] for field in dataclasses.fields(game.rules)}
     for name, value in options.items():
         if name not in admits:
-            raise ValueError(f"{game.title} has no option {shown(name)}")
+            raise ValueError(f"{game.title} has no option {short_repr(name)}")
         # An option that takes free text may take it for a path, and a record must open no file.
         if isinstance(value, str) and not isinstance(admits[name], OneOf):
             raise ValueError(
-                f"the option {name} is the text {shown(value)}; "
+                f"the option {name} is the text {short_repr(value)}; "
                 "a record holds numbers as numbers, and files by their contents"
             )
     return game.rules(**options)
@@ -176,11 +173,11 @@ def _field(fields: dict[str, Any], name: str, kind: type) -> Any:
         raise ValueError(f'it lacks "{name}"')
     if type(fields[name]) is not kind:
         wanted = {int: "a whole number", str: "a string", list: "a list", dict: "an object"}[kind]
-        raise ValueError(f"{name} must be {wanted}, not {shown(fields[name])}")
+        raise ValueError(f"{name} must be {wanted}, not {short_repr(fields[name])}")
     return fields[name]
 
 
 def _texts(name: str, values: Any) -> tuple[str, ...]:
     if not isinstance(values, list | tuple) or not all(isinstance(text, str) for text in values):
-        raise ValueError(f"{name} must be a list of strings, not {shown(values)}")
+        raise ValueError(f"{name} must be a list of strings, not {short_repr(values)}")
     return tuple(values)

@@ -25,7 +25,7 @@ from cardtable.core.registry import find
 from cardtable.core.rng import check_seed
 from cardtable.core.state import PASS
 from cardtable.core.state_array import StateArray
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from cardtable.envs.aec import CardEnv
 from cardtable.envs.batch import Batch
 from cardtable.envs.parallel import ParallelCardEnv
@@ -54,7 +54,7 @@ def check_game(
     """
     game = find(game) if isinstance(game, str) else game
     if not isinstance(game, GameSpec) or getattr(game.rules, "game", None) is not game:
-        raise ValueError(f"game must be a registered Game or its id, not {shown(game)}")
+        raise ValueError(f"game must be a registered Game or its id, not {short_repr(game)}")
     games, max_steps = IntRange(1)("games", games), IntRange(1)("max_steps", max_steps)
     rng = random.Random(check_seed(seed))
     for changes in [{}, *_variations(game.rules(**options), fixed=set(options))]:
@@ -231,7 +231,7 @@ def _within_bounds(layout: Any, observation: Array) -> None:
         _require(
             ((section.low <= values) & (values <= section.high)).all(),
             f"the section {name} goes from {section.low} to {section.high}, "
-            f"and holds {shown(values.tolist())}",
+            f"and holds {short_repr(values.tolist())}",
         )
 
 
@@ -268,7 +268,8 @@ def _twins(trial: _Trial) -> None:
         game, twin = map(StateArray.dealt, (rules, rules), seeds, (deck, swapped))
         played: list[int] = []
         while not _difference(trial.shown_to(seat, game), trial.shown_to(seat, twin)):
-            where = f"seeds {seeds}, decks {shown(deck)} and {shown(swapped)}, actions {played}"
+            decks = f"{short_repr(deck)} and {short_repr(swapped)}"
+            where = f"seeds {seeds}, decks {decks}, actions {played}"
             fields = _fields(_redealt(game, seat, 1), _redealt(twin, seat, 1))
             _require(
                 not fields,

@@ -7,12 +7,10 @@ import kabooenv
 import kungfoodenv
 from cardtable.core.game import Rules
 from cardtable.core.registry import find
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 
-# Those of the benchmark. Any registered or installed game can be played.
+# Those of the benchmark and the demo. Any registered or installed game can be played.
 NAMES = (kabooenv.GAME.name, kungfoodenv.GAME.name)
-# The newest version of each, as the demo shows them.
-NEWEST = (kabooenv.GAME.short_id, kungfoodenv.kungfood_v1.GAME.short_id)
 
 _WORDS = {"true": True, "false": False, "none": None}
 
@@ -26,14 +24,14 @@ def parse_options(settings: Iterable[str]) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for name, value in map(_parse_option, settings):
         if options.setdefault(name, value) != value:
-            raise ValueError(f"gives {shown(name)} two values")
+            raise ValueError(f"gives {short_repr(name)} two values")
     return options
 
 
 def _parse_option(setting: str) -> tuple[str, Any]:
     name, equals, text = (part.strip() for part in setting.partition("="))
     if not equals:
-        raise ValueError(f"takes NAME=VALUE, not {shown(setting)}")
+        raise ValueError(f"takes NAME=VALUE, not {short_repr(setting)}")
     try:
         return name, int(text)
     except ValueError:

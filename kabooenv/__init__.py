@@ -1,6 +1,6 @@
 """Kaboo: a memory game for 2 to 8 players. Hold the lowest total in face-down cards.
 
-The names here are those of `kaboo_v0`, for ever.
+The names here are those of the newest version.
 """
 
 from kabooenv import kaboo_v0

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardtable.core import game
-from cardtable.core.layout import Layout
 from cardtable.core.options import FLAG, IntRange, OneOf, option
+from cardtable.layout import Layout
 from kabooenv.engine.cards import CODES
 from kabooenv.engine.observation import sections
 from kabooenv.engine.state import HAND_SIZE, MAX_PLACES, MAX_SLOTS, Action, PutBack, Setup

@@ -1,8 +1,6 @@
 """The options of Kung Food."""
 
-import functools
 import os
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from cardtable.core import game
-from cardtable.core.layout import Layout
 from cardtable.core.options import FLAG, IntRange, OneOf, option
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
+from cardtable.layout import Layout
 from kungfoodenv.deck.cards import HAND_SIZE, Deck, Trigger, Type
 from kungfoodenv.deck.file import built_in_deck, parse_deck, read_deck, to_csv
 from kungfoodenv.engine.observation import sections
@@ -39,7 +37,7 @@ class DeckOption:
         elif isinstance(value, Deck):  # one made in Python has not been checked
             value = parse_deck(to_csv(value), name)
         elif value is not None:
-            raise ValueError(f"{name} must be {self}, not {shown(value)}")
+            raise ValueError(f"{name} must be {self}, not {short_repr(value)}")
         return None if value == self.built_in() else value
 
 
@@ -67,10 +65,6 @@ class Rules(game.Rules):
     def options(self) -> dict[str, Any]:
         stored = self.deck_file and {"csv": to_csv(self.deck_file)}
         return {**super().options(), "deck_file": stored}
-
-    def warn_of_flaws(self) -> None:
-        if self.game.version == 0 and self.num_players > 2 and self.victory == "lead":
-            _warn_of_stalling()
 
     @property
     def deck(self) -> Deck:
@@ -120,12 +114,3 @@ class Rules(game.Rules):
             setup.trigger[at] = Trigger[kind.trigger.upper()] if kind.type == "path" else NO_TRIGGER
             for attack, sound in attacks:
                 setup.lists[at, attack] = sound in kind.compatible
-
-
-@functools.cache  # so once in a process
-def _warn_of_stalling() -> None:
-    warnings.warn(
-        "with three or more good players, kungfood-v0 is mostly a wait for the turn limit: "
-        "use kungfood-v1 (kungfoodenv.kungfood_v1), which is a fight at every table size",
-        stacklevel=4,
-    )

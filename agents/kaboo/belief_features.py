@@ -3,8 +3,8 @@
 import numpy as np
 
 from cardtable.compiler import Array, compiled, inlined
-from cardtable.core.layout import put_row
 from cardtable.core.players import NOBODY
+from cardtable.layout import put_row
 from kabooenv.engine.scoring import may_call, total
 from kabooenv.engine.state import (
     NONE,

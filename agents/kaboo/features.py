@@ -21,7 +21,7 @@ from agents.network.features import (
     put_scaled,
 )
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
-from cardtable.core.layout import DIGITS, get_number
+from cardtable.layout import DIGITS, get_number
 from kabooenv.engine.cards import (
     JACK,
     JOKER,

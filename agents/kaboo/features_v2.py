@@ -13,8 +13,8 @@ from agents.kaboo.features import encode_tally, put_privileged
 from agents.kaboo.tally import TALLY, count_cards, kind_of, role, slot
 from agents.network.features import features_record, put
 from cardtable.compiler import Array, Record, compiled, inlined, record, scratch
-from cardtable.core.layout import DIGITS, get_number
 from cardtable.core.players import MAX_PLAYERS
+from cardtable.layout import DIGITS, get_number
 from kabooenv.engine.cards import KIND_VALUE, NUM_KINDS, RED_KING
 from kabooenv.engine.observation import SLOT_WIDTH, SeatColumn, SlotColumn
 from kabooenv.engine.state import Setup

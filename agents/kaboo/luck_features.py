@@ -4,8 +4,8 @@ import numpy as np
 
 from agents.kaboo.value_features import value_features as search_features
 from cardtable.compiler import Array, compiled, inlined
-from cardtable.core.layout import put_row
 from cardtable.core.players import NOBODY, includes, left_of
+from cardtable.layout import put_row
 from kabooenv.engine.cards import KIND, KIND_RANK, KIND_VALUE
 from kabooenv.engine.scoring import may_call, total
 from kabooenv.engine.state import NONE, Setup, State, knows, rank_of, slots_of, top_discard

@@ -1,6 +1,6 @@
 """The weights of Kaboo's `heuristic-v0`, in points of a total: (two players, more).
 
-They were fitted together, by `experiments.tools.tune`, so one often makes up for another and is no
+They were fitted together, by `tools.tune`, so one often makes up for another and is no
 estimate by itself. Other weights are another version of the bot.
 """
 

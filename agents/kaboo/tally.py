@@ -4,8 +4,8 @@ import numpy as np
 
 from agents.kaboo.evidence import likelihood
 from cardtable.compiler import Array, Record, compiled, inlined, record
-from cardtable.core.layout import BASE
 from cardtable.core.players import MAX_PLAYERS
+from cardtable.layout import BASE
 from kabooenv.engine.cards import BLACK_KING, JOKER, KIND_RANK, KIND_VALUE, NUM_KINDS, RED_KING
 from kabooenv.engine.observation import SEAT_WIDTH, SLOT_WIDTH, HeldColumn, SlotColumn
 from kabooenv.engine.state import MAX_PLACES, Setup

@@ -1,8 +1,8 @@
 """A seat's position at the start of a turn before the call, for the value network."""
 
 from cardtable.compiler import Array, compiled, inlined
-from cardtable.core.layout import put_row
 from cardtable.core.players import left_of, places_from
+from cardtable.layout import put_row
 from kabooenv.engine.cards import KIND
 from kabooenv.engine.state import (
     NONE,

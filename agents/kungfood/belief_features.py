@@ -4,8 +4,8 @@ import numpy as np
 
 from agents.kungfood.evaluation import needs_a_bystander
 from cardtable.compiler import Array, compiled, inlined, scratch
-from cardtable.core.layout import put_row
 from cardtable.core.state import PASS, RECENT
+from cardtable.layout import put_row
 from kungfoodenv.deck.cards import Type
 from kungfoodenv.engine.legal import may_fight
 from kungfoodenv.engine.state import TABLE, Question, Setup, State, cards_in

@@ -18,9 +18,9 @@ from agents.network.features import (
     question_asked,
 )
 from cardtable.compiler import Array, Record, compiled, inlined, record, scratch
-from cardtable.core.layout import DIGITS, get_number
 from cardtable.core.players import MAX_PLAYERS, NOBODY
 from cardtable.core.state import PASS
+from cardtable.layout import DIGITS, get_number
 from kungfoodenv.deck.cards import MAX_KINDS, Trigger, Type
 from kungfoodenv.engine.observation import ROLES, Role
 from kungfoodenv.engine.state import FIRST_CARD, Question, Setup

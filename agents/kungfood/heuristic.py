@@ -1,7 +1,5 @@
 """Kung Food's `heuristic`: gives each legal action a gain in Ki, and plays the highest."""
 
-from typing import Any
-
 import numpy as np
 
 from agents.kungfood.chains import (
@@ -25,10 +23,8 @@ from agents.kungfood.evaluation import (
     stake,
     worth,
 )
-from agents.kungfood.parameters import PARAMETERS
-from agents.parameters import widened
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
-from cardtable.core.kernels import list_actions
+from cardtable.core.masks import list_actions
 from cardtable.core.players import left_of, places_from
 from cardtable.core.state import MAX_ACTIONS, PASS, lead
 from kungfoodenv.deck.cards import Trigger, Type
@@ -48,11 +44,6 @@ CLOSING_TURNS = 2  # of each player, before the turn limit
 CLOSING, MANY = 2, 3  # columns of weights; the last is for five or more players, if there is one
 FULL_HAND = 12  # more cards than this make little difference
 USUAL_HAND, USUAL_ATTACKS, USUAL_BLOCKS = 0.83, 0.33, 0.25  # shares of a full hand
-
-
-def upgrade(argument: Any) -> Any:
-    """The weights of a bot that was pickled when there were fewer."""
-    return widened(argument, PARAMETERS.dtype)
 
 
 @compiled

@@ -4,8 +4,8 @@ import numpy as np
 
 from agents.kungfood.value_features import value_features as search_features
 from cardtable.compiler import Array, Record, compiled, inlined, record, scratch
-from cardtable.core.layout import put_row
 from cardtable.core.players import left_of
+from cardtable.layout import put_row
 from kungfoodenv.deck.cards import Type
 from kungfoodenv.engine.state import PILE, Setup, State, cards_in, size_of
 

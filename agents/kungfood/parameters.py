@@ -1,7 +1,7 @@
 """The weights of `heuristic-v0` for `kungfood-v0`, in points of Ki.
 
 The columns are for two players, for more, and for the last turns before the limit. They were fitted
-together by `experiments.tools.tune`, so one often makes up for another and is no estimate by
+together by `tools.tune`, so one often makes up for another and is no estimate by
 itself. Those that are all 0 are used only in `parameters_v1`. Other weights are another version.
 """
 

@@ -1,6 +1,6 @@
 """The weights of `heuristic-v0` for `kungfood-v1`; `parameters` says what each one means.
 
-The columns here are for two players, for three or four, and for more. `experiments.tools.tune`
+The columns here are for two players, for three or four, and for more. `tools.tune`
 fitted each against itself, `heuristic@plain` and a network. With two players, the worths of the
 cards began as a logistic fit to that network's discards.
 """

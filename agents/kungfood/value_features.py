@@ -5,8 +5,8 @@ import numpy as np
 from agents.arithmetic import power
 from agents.kungfood.evaluation import needs_a_bystander
 from cardtable.compiler import Array, compiled, inlined, scratch
-from cardtable.core.layout import put_row
 from cardtable.core.players import left_of, places_from
+from cardtable.layout import put_row
 from kungfoodenv.deck.cards import Type
 from kungfoodenv.engine.state import Setup, State, cards_in, size_of
 

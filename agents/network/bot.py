@@ -8,7 +8,7 @@ import numpy as np
 
 from agents.bot import every_seat
 from agents.compiled_bot import CompiledBot
-from agents.network.policy import write_logits
+from agents.network.inference import write_logits
 from cardtable.compiler import Array, kernel
 from cardtable.core.state import is_over
 from cardtable.core.state_array import StateArray

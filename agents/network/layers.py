@@ -2,7 +2,7 @@
 
 It runs one decision at a time in compiled code. That is as quick as a matrix product at this size,
 and its sums come in one order, so a choice never depends on which games share a batch.
-`experiments.training.policy` is the same network in torch.
+`experiments.training.network` is the same network in torch.
 """
 
 from typing import Any

@@ -12,14 +12,14 @@ import safetensors.numpy
 
 import cardtable
 from agents.description import Encoder, describe
-from agents.network import policy
+from agents.network import inference
 from agents.network.bot import NetworkBot
 from agents.network.layers import weights_record
 from cardtable.compiler import Array
 from cardtable.core.files import PathLike, atomic_write
 from cardtable.core.game import Rules
 from cardtable.core.options import OneOf
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 
 FORMAT = "cardtable-weights"
 VERSION = 1  # the first; each game numbers its later features by itself
@@ -82,7 +82,7 @@ def network_bot(
     """Plays `layers`, which it does not copy. At a temperature of 0 it takes its best choice."""
     helpers = rules.game.engine, _encoder(rules, layers, format_version)
     pruned = ACTIONS("actions", actions) == "sensible"
-    return NetworkBot(name, rules, seed, policy, helpers, (layers, float(temperature), pruned))
+    return NetworkBot(name, rules, seed, inference, helpers, (layers, float(temperature), pruned))
 
 
 def _encoder(rules: Rules, layers: Array, format_version: int | None) -> Encoder:
@@ -128,7 +128,9 @@ def _read(path: PathLike, rules: Rules, any_version: bool) -> Network:
     about = {"actions": "sensible", "practised": {}} | about  # the first release wrote neither
     for name, kind in _ABOUT.items():
         if not isinstance(about.get(name), kind):
-            raise ValueError(f"{path}: its metadata is damaged: {name} is {shown(about.get(name))}")
+            raise ValueError(
+                f"{path}: its metadata is damaged: {name} is {short_repr(about.get(name))}"
+            )
     if not all(isinstance(values, list) and values for values in about["practised"].values()):
         raise ValueError(f"{path}: its metadata is damaged: practised must hold lists of values")
     ACTIONS(f"{path}: its actions", about["actions"])
@@ -143,11 +145,11 @@ def check_playable(path: PathLike, rules: Rules, network: Network) -> None:
         values = network.practised.get(name, [trained[name]])
         if wanted[name] not in values:
             is_file = any(isinstance(value, dict) for value in (*values, wanted[name]))
-            spelled = " or ".join(map(shown, values[:8]))
+            spelled = " or ".join(map(short_repr, values[:8]))
             learnt = f"another {name}" if is_file else f"{name}={spelled}"
             raise ValueError(
                 f"{Path(path).name} was trained with {learnt}, and cannot play these rules: "
-                f"make one that can with cardtable train {rules.game.short_id} --rule {name}=..."
+                f"make one that can with cardtable train {rules.game.id} --rule {name}=..."
             )
 
 
@@ -232,10 +234,10 @@ def _parse(name: str, entry: str) -> Any:
     try:
         return json.loads(entry)
     except (ValueError, RecursionError):
-        raise ValueError(f"its metadata is damaged: {shown(name)} is not JSON") from None
+        raise ValueError(f"its metadata is damaged: {short_repr(name)} is not JSON") from None
 
 
 def _check_finite(tensors: dict[str, Array]) -> None:
     for name, tensor in tensors.items():
         if not np.isfinite(tensor).all():
-            raise ValueError(f"the tensor {shown(name)} is not finite")
+            raise ValueError(f"the tensor {short_repr(name)} is not finite")

@@ -12,7 +12,7 @@ from agents.policy.torch_module import TorchModule
 from cardtable.core.files import PathLike
 from cardtable.core.observer import SETTINGS
 from cardtable.core.options import IntRange
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 
 
 class _Unsaid(str):
@@ -43,7 +43,7 @@ class Policy:
 
     def __post_init__(self) -> None:
         if not callable(self.function):
-            raise ValueError(f"a Policy needs a function, not {shown(self.function)}")
+            raise ValueError(f"a Policy needs a function, not {short_repr(self.function)}")
         if isinstance(self.actions, _Unsaid):
             object.__setattr__(self, "actions", "legal")
             if self.observation == "float":
@@ -58,13 +58,13 @@ class Policy:
             admits(setting, getattr(self, setting))
         object.__setattr__(self, "state_size", IntRange(0)("state_size", self.state_size or 0))
         if not isinstance(self.name, str | None) or self.name == "":
-            raise ValueError(f"name must be some text, or None, not {shown(self.name)}")
+            raise ValueError(f"name must be some text, or None, not {short_repr(self.name)}")
         timeout = self.timeout
         if timeout is not None and not (
             isinstance(timeout, numbers.Real) and 0 < timeout <= 86_400
         ):
             raise ValueError(
-                f"timeout must be up to a day in seconds, or None, not {shown(timeout)}"
+                f"timeout must be up to a day in seconds, or None, not {short_repr(timeout)}"
             )
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from cardtable.compiler import Array
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 
 
 def settings_of(model: Any) -> dict[str, Any]:
@@ -22,7 +22,7 @@ class MaskableActor:
         if not hasattr(getattr(model, "policy", None), "get_distribution") or not any(
             "maskable" in kind.__module__ for kind in type(model.policy).__mro__
         ):
-            raise ValueError(f"from_sb3 takes a MaskablePPO, not {shown(model)}")
+            raise ValueError(f"from_sb3 takes a MaskablePPO, not {short_repr(model)}")
         policy = model.policy
         # Built anew, since the last distribution that it made cannot be copied.
         self._policy = type(policy)(**policy._get_constructor_parameters())

@@ -2,7 +2,7 @@
 
 A game's `determinize` knows what the rules allow, but little of what a good player keeps. So a
 small network, of the value network's shape, scores each rival's hand in a few such worlds, and one
-is drawn by the softmax of the sums. `experiments.tools.fit_belief` teaches it to pick the true
+is drawn by the softmax of the sums. `tools.fit_belief` teaches it to pick the true
 world of the network's games from among sampled ones, which makes its score the log of how much
 likelier a world is than `determinize` takes it to be.
 """

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from agents.network import policy
+from agents.network import inference
 from agents.search.belief import sample_world
 from agents.search.race import RACE, add_world, goes_on, winner
 from cardtable.compiler import Array, Record, compiled, scratch
-from cardtable.core.kernels import advance, only_action
+from cardtable.core.masks import only_action
+from cardtable.core.moves import advance
 from cardtable.core.state import MAX_ACTIONS, is_over
 
 LOOK_EVERY = 12  # worlds
@@ -94,7 +95,7 @@ def roll_out(
         if action >= 0:
             continue
         if world.asked == seat and world.turn >= horizon and turns != WHOLE_ROUND:
-            reward = policy.estimate(world, setup, engine, encoder, weights, pruned)
+            reward = inference.estimate(world, setup, engine, encoder, weights, pruned)
             return (1 + reward * (setup.players - 1)) / setup.players
         action = best_action(world, setup, engine, encoder, weights, pruned, logits)
 
@@ -103,7 +104,7 @@ def roll_out(
 def forced_action(state: Record, setup: Record, engine: Any, pruned: bool) -> int:
     """The one action that the network would weigh, or else -1. It costs no observation."""
     mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
-    policy.mark_weighed(state, setup, engine, mask, pruned)
+    inference.mark_weighed(state, setup, engine, mask, pruned)
     return only_action(mask)
 
 
@@ -120,7 +121,7 @@ def best_action(
     """It also writes the logit of every action."""
     for action in range(len(logits)):
         logits[action] = -np.inf
-    policy.write_logits(state, setup, engine, encoder, weights, pruned, logits)
+    inference.write_logits(state, setup, engine, encoder, weights, pruned, logits)
     best = 0
     for action in range(len(logits)):
         best = action if logits[action] > logits[best] else best

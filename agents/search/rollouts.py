@@ -8,18 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from agents.parameters import widened
 from agents.search.race import LOOK_EVERY, RACE, add_world, goes_on, winner
-from agents.search.value_network import VALUE_NETWORK, win_chance
+from agents.search.value_network import win_chance
 from cardtable.compiler import Array, Record, compiled, scratch
-from cardtable.core.kernels import advance, list_actions
+from cardtable.core.masks import list_actions
+from cardtable.core.moves import advance
 from cardtable.core.rng import next_seed
 from cardtable.core.state import MAX_ACTIONS
-
-
-def upgrade(argument: Any) -> Any:
-    """The value network of a bot that was pickled when it had fewer fields."""
-    return widened(argument, VALUE_NETWORK)
 
 
 @compiled

@@ -44,7 +44,7 @@ def read_value_network(path: Path, rules: Rules, kind: str = FORMAT) -> Array:
 
 
 def for_table(tensors: dict[str, Array], layers: np.dtype[Any], rules: Rules) -> Array:
-    """A file holds weights for two players, and for more; see `experiments.tools.fit_value`."""
+    """A file holds weights for two players, and for more; see `tools.fit_value`."""
     weights = np.zeros(1, layers)
     for name, both in tensors.items():
         weights[name][0] = both[int(rules.num_players > 2)]

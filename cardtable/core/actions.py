@@ -6,9 +6,9 @@ import numpy as np
 
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
-from cardtable.core.kernels import first_illegal
+from cardtable.core.masks import first_illegal
 from cardtable.core.options import OneOf
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from cardtable.core.threads import Threads
 
 _USUAL, _INT64 = (int, np.int64), np.dtype(np.int64)
@@ -26,7 +26,7 @@ def check_action(rules: Rules, action: Any) -> int:
     if is_whole and 0 <= plain < len(rules.action_names):
         return plain
     raise ValueError(
-        f"{shown(action)} is not an action: it must be a whole number "
+        f"{short_repr(action)} is not an action: it must be a whole number "
         f"from 0 to {len(rules.action_names) - 1}, an index into action_names"
     )
 

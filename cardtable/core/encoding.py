@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cardtable.compiler import Array, Record
-from cardtable.core.layout import Layout, SectionSpec
+from cardtable.layout import Layout, SectionSpec
 
 
 @dataclass(frozen=True)

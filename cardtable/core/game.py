@@ -13,11 +13,11 @@ from cardtable.compiler import Array, Record
 from cardtable.core.encoding import Encoding
 from cardtable.core.engine import Engine
 from cardtable.core.kernels import Kernels
-from cardtable.core.layout import Layout
 from cardtable.core.options import IntRange, OneOf, option
 from cardtable.core.players import MAX_PLAYERS, MIN_PLAYERS
 from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
+from cardtable.layout import Layout
 
 TURNS_PER_PLAYER = 50
 
@@ -41,7 +41,8 @@ class Rules(ABC):
         for name in options:
             if name not in fields:
                 raise ValueError(
-                    f"{self.game.title} has no option {shown(name)}; it has {', '.join(fields)}"
+                    f"{self.game.title} has no option {short_repr(name)}; "
+                    f"it has {', '.join(fields)}"
                 )
         for name, field in fields.items():
             value = field.metadata["admits"](name, options.get(name, field.default))
@@ -71,9 +72,6 @@ class Rules(ABC):
         memories = dict.fromkeys(["perfect", *(kept for _, kept in self.game.encodings)])
         forgets = {"remembers": False} if OneOf(*memories)("memory", memory) == "none" else {}
         return "\n\n".join(self.game.rendering.primer(self, **forgets))
-
-    def warn_of_flaws(self) -> None:  # noqa: B027
-        """Tells whoever makes an environment or runs a command of a version that serves better."""
 
     @property
     def turn_limit(self) -> int:
@@ -165,11 +163,6 @@ class GameSpec:
     @property
     def id(self) -> str:
         return f"{self.name}-v{self.version}"
-
-    @property
-    def short_id(self) -> str:
-        """As commands and the names of files spell it."""
-        return self.id if self.version else self.name
 
     @functools.cached_property
     def kernels(self) -> Kernels:

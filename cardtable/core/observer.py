@@ -7,10 +7,9 @@ import numpy as np
 
 from cardtable.compiler import Array, kernel, prefetch
 from cardtable.core.game import Rules
-from cardtable.core.kernels import fill
-from cardtable.core.layout import Layout, SectionSpec
 from cardtable.core.options import OneOf
 from cardtable.core.state_array import StateArray
+from cardtable.layout import Layout, SectionSpec, fill
 
 SETTINGS = {
     "observation": OneOf("raw", "float"),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class IntRange:
         whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
         if whole and value >= self.low and (self.high is None or value <= self.high):
             return int(value)
-        raise ValueError(f"{name} must be {self}, not {shown(value)}")
+        raise ValueError(f"{name} must be {self}, not {short_repr(value)}")
 
 
 class OneOf:
@@ -48,7 +48,7 @@ class OneOf:
         plain = value.item() if isinstance(value, np.generic) else value
         if any(type(plain) is type(choice) and plain == choice for choice in self.choices):
             return plain
-        raise ValueError(f"{name} must be {self}, not {shown(value)}")
+        raise ValueError(f"{name} must be {self}, not {short_repr(value)}")
 
 
 FLAG = OneOf(False, True)

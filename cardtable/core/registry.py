@@ -1,4 +1,4 @@
-"""The games by id, such as `kaboo-v0`. A bare name means `-v0` for ever.
+"""The games by id, such as `kaboo-v0`. A bare name means the newest version.
 
 A package names its games in the entry-point group `cardtable.games`. Each entry is a module that
 registers the game as it is imported.
@@ -21,7 +21,7 @@ from cardtable.core.engine import Engine
 from cardtable.core.fields import dtype_of
 from cardtable.core.game import GameSpec
 from cardtable.core.state import Setup, State
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 
 ENTRY_POINTS = "cardtable.games"
 MAX_STATE_BYTES = 65_536  # compiled code copies states to its stack
@@ -29,30 +29,25 @@ _INT8 = np.iinfo(np.int8)
 _VERSIONED = re.compile(r".+-v\d+")
 
 
-class _Games(dict[str, GameSpec]):
-    def __missing__(self, name: str) -> GameSpec:
-        if name == full_id(name):
-            raise KeyError(name)
-        return self[full_id(name)]
-
-
-GAMES = _Games()
+GAMES: dict[str, GameSpec] = {}
 _listeners: list[Callable[[GameSpec], None]] = []
 
 
-def full_id(name: str) -> str:
-    return name if _VERSIONED.fullmatch(name) else f"{name}-v0"
+def versions(name: str) -> list[str]:
+    """The ids that a name may mean, the newest first: all of a bare name's, or just the one."""
+    ids = (known for known in game_ids() if name in (known, known.rpartition("-v")[0]))
+    return sorted(ids, key=lambda known: -int(known.rpartition("-v")[2]))
 
 
 def find(name: str) -> GameSpec:
     """The game with this id or bare name, which is imported if need be."""
-    wanted = full_id(name) if isinstance(name, str) else ""
+    wanted = next(iter(versions(name)), "")
     if wanted not in GAMES and wanted in _installed():
         module = _load(wanted)
         if wanted not in GAMES:
             raise ValueError(f"game {wanted}: its entry point, {module}, does not register it")
     if wanted not in GAMES:
-        raise ValueError(f"there is no game {shown(name)}; there are {', '.join(game_ids())}")
+        raise ValueError(f"there is no game {short_repr(name)}; there are {', '.join(game_ids())}")
     return GAMES[wanted]
 
 
@@ -79,7 +74,7 @@ def add(game: GameSpec) -> None:
     _check_engine(game)
     for own, base in (game.rules, "BaseRules"), (game.env, "CardEnv"):
         if not isinstance(own, type) or own.__module__.partition(".")[0] == "cardtable":
-            raise ValueError(f"{game.id} needs a subclass of {base}, not {shown(own)}")
+            raise ValueError(f"{game.id} needs a subclass of {base}, not {short_repr(own)}")
     game.rules.game = game.env.game = game
     _check_rules(game)
     GAMES[game.id] = game
@@ -90,8 +85,8 @@ def add(game: GameSpec) -> None:
 def _check_id(game: GameSpec) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9_]*-v\d+", game.id):
         raise ValueError(
-            f"{shown(game.id)} is no id of a game: the name must be lower-case letters, digits "
-            "and _, and the version a whole number"
+            f"{short_repr(game.id)} is no id of a game: the name must be lower-case letters, "
+            "digits and _, and the version a whole number"
         )
     for other in GAMES.values():
         if other.id == game.id:
@@ -112,7 +107,7 @@ def _letters(title: str) -> str:
 def _check_engine(game: GameSpec) -> None:
     engine: Any = game.engine
     if not isinstance(engine, ModuleType):
-        raise ValueError(f"the engine of {game.id} must be a module, not {shown(engine)}")
+        raise ValueError(f"the engine of {game.id} must be a module, not {short_repr(engine)}")
     needed = [*Engine.__annotations__, *(name for name in vars(Engine) if name[0] != "_")]
     if missing := [name for name in needed if not hasattr(engine, name)]:
         raise ValueError(f"the engine of {game.id} lacks {', '.join(missing)}")
@@ -140,7 +135,7 @@ def _check_rules(game: GameSpec) -> None:
             raise ValueError(f"the Rules of {game.id} need @dataclass(frozen=True, init=False)")
     rules = game.rules()
     if twice := [name for name, count in Counter(rules.action_names).items() if count > 1]:
-        raise ValueError(f"{game.id} has two actions named {shown(twice[0])}")
+        raise ValueError(f"{game.id} has two actions named {short_repr(twice[0])}")
     setup = game.engine.SETUP
     offsets = setup["at"].names or () if "at" in (setup.names or ()) else ()
     for name, section in rules.layout.items():
@@ -159,7 +154,8 @@ def _installed() -> dict[str, set[str]]:
     """The modules that claim each id."""
     modules: dict[str, set[str]] = {}
     for entry in importlib.metadata.entry_points(group=ENTRY_POINTS):
-        modules.setdefault(full_id(entry.name), set()).add(entry.module)
+        game_id = entry.name if _VERSIONED.fullmatch(entry.name) else f"{entry.name}-v0"
+        modules.setdefault(game_id, set()).add(entry.module)
     return modules
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from cardtable.compiler import Array, Record, inlined, record
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 
 Seed: TypeAlias = Any  # a uint64, or in Python an array of them
 
@@ -77,4 +77,4 @@ def check_seed(seed: Any) -> int:
         return secrets.randbits(64)
     if isinstance(seed, int | np.integer) and not isinstance(seed, bool) and 0 <= seed <= MAX_SEED:
         return operator.index(seed)
-    raise ValueError(f"seed must be a whole number from 0 to 2**64 - 1, not {shown(seed)}")
+    raise ValueError(f"seed must be a whole number from 0 to 2**64 - 1, not {short_repr(seed)}")

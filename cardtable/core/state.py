@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from cardtable.compiler import Array, compiled, inlined
-from cardtable.core.fields import Bool, Int8, Int16, Int32, UInt8, UInt64, dtype_of
+from cardtable.core.fields import Bool, Int8, Int16, Int32, UInt8, UInt64
 from cardtable.core.plain import reader
 from cardtable.core.players import MAX_PLAYERS, count_seats, includes
 
@@ -44,11 +44,6 @@ class Setup:
     observation_size: Int16
     max_turns: Int16
     score_reward: Bool
-
-
-# The same with untyped fields, as keywords.
-state_record = functools.partial(dtype_of, State)
-setup_record = functools.partial(dtype_of, Setup)
 
 
 @inlined

@@ -18,7 +18,7 @@ from cardtable.core.history import History, Position
 from cardtable.core.options import IntRange
 from cardtable.core.rng import Seed
 from cardtable.core.state import RECENT
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 
 IN_USE = "another thread is using these games: give each thread an environment of its own"
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # so that ids have no pattern in common with seeds
@@ -336,20 +336,22 @@ def _from_bytes(
 def deck_in(options: Any) -> Any:
     """The one option of `reset` that means something."""
     if not isinstance(options, dict | None):
-        raise ValueError(f"options must be a dict or None, not {shown(options)}")
+        raise ValueError(f"options must be a dict or None, not {short_repr(options)}")
     deck = (options or {}).get("deck")
     if isinstance(deck, dict):
-        raise ValueError(f"deck must be a list of cards, not {shown(deck)}")
+        raise ValueError(f"deck must be a list of cards, not {short_repr(deck)}")
     return deck
 
 
 def check_deck(rules: Rules, deck: Any) -> Array:
     is_list = isinstance(deck, list | tuple) or (isinstance(deck, np.ndarray) and deck.ndim == 1)
     if not is_list:
-        raise ValueError(f"deck must be a list of all {len(rules.cards)} cards, not {shown(deck)}")
+        raise ValueError(
+            f"deck must be a list of all {len(rules.cards)} cards, not {short_repr(deck)}"
+        )
     for card in deck:
         if not isinstance(card, str) or card not in rules.cards:
-            raise ValueError(f"deck holds {shown(card)}, which is not a card of these rules")
+            raise ValueError(f"deck holds {short_repr(card)}, which is not a card of these rules")
     given, whole = Counter(map(str, deck)), Counter(rules.cards)
     if given != whole:
         faults = {"missing": whole - given, "too many of": given - whole}

@@ -13,7 +13,7 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
-def shown(value: object) -> str:
+def short_repr(value: object) -> str:
     """The repr of a value that an error quotes: short, however large the value is."""
     try:
         text = _SHORT.repr(value)

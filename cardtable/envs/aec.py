@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium import logger, spaces
 from pettingzoo import AECEnv
 
+from cardtable.actions import ActionSpace
 from cardtable.compiler import Array
 from cardtable.core.actions import ILLEGAL_ACTION, check_action, refusal
 from cardtable.core.game import GameSpec, Outcome
@@ -16,9 +17,9 @@ from cardtable.core.observer import Observer
 from cardtable.core.options import OneOf
 from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state_array import IN_USE, StateArray, deck_in
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from cardtable.envs.seat import Seat
-from cardtable.envs.spaces import ActionSpace, observation_space
+from cardtable.envs.spaces import observation_space
 from cardtable.records import GameRecord, check_names
 from cardtable.render.english import encodable
 from cardtable.render.recall import recall
@@ -289,7 +290,9 @@ class CardEnv(AECEnv):
         if not self.agents:
             raise RuntimeError(_ALL_RETIRED)
         if action is not None:
-            raise ValueError(f"the game is over, so the only action is None, not {shown(action)}")
+            raise ValueError(
+                f"the game is over, so the only action is None, not {short_repr(action)}"
+            )
         # PettingZoo changes these in place, and the caller may have kept them.
         self._own_containers()
         self._was_dead_step(None)

@@ -8,7 +8,8 @@ import numpy as np
 from cardtable.compiler import Array
 from cardtable.core.actions import ILLEGAL_ACTION, check_actions
 from cardtable.core.game import Rules
-from cardtable.core.kernels import deal_seed, pick_random
+from cardtable.core.masks import pick_random
+from cardtable.core.moves import deal_seed
 from cardtable.core.observer import Observer
 from cardtable.core.options import FLAG, IntRange
 from cardtable.core.players import EVERYONE, MAX_PLAYERS

@@ -23,13 +23,11 @@ class Game(GameSpec):
     def make_env(self, **options: Any) -> CardEnv:
         """A PettingZoo environment. Takes any option of the rules, and those of `CardEnv`."""
         env = self.env(**options)
-        env.rules.warn_of_flaws()
         return env
 
     def make_parallel_env(self, *, skip_forced: bool = False, **options: Any) -> ParallelCardEnv:
         """The same game under PettingZoo's Parallel interface. Takes all that `make_env` does."""
         env = self.env(**options)
-        env.rules.warn_of_flaws()
         return ParallelCardEnv(env, skip_forced)
 
     def make_batch(
@@ -46,7 +44,6 @@ class Game(GameSpec):
         Takes the rules' options too, and `observation`, `actions` and `memory`.
         """
         observer = Observer.of(self.rules, options)
-        observer.rules.warn_of_flaws()
         return Batch(
             observer.rules, size, seed, threads, illegal_action, skip_forced, **observer.settings
         )

@@ -12,15 +12,15 @@ from cardtable.compiler import Array
 from cardtable.core.actions import check_action
 from cardtable.core.rng import check_seed
 from cardtable.core.state_array import deck_in
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from cardtable.envs.rows import (
     METADATA,
     Rows,
     check_render_mode,
-    learner_spaces,
     render_game,
 )
 from cardtable.envs.single_agent import Finished, SingleAgentBatch, results
+from cardtable.envs.spaces import learner_spaces
 
 
 class LearnerEnv(gymnasium.Env[Array, Any]):
@@ -31,7 +31,7 @@ class LearnerEnv(gymnasium.Env[Array, Any]):
     def __init__(self, learners: SingleAgentBatch, render_mode: str | None = None) -> None:
         self.learners, self.rules = learners, learners.rules
         self.action_names, self.layout = self.rules.action_names, learners.observer.layout
-        self.observation_space, self.action_space = learner_spaces(self.rules, learners.observer)
+        self.observation_space, self.action_space = learner_spaces(learners.observer)
         self.render_mode = check_render_mode(render_mode)
 
     def reset(
@@ -77,7 +77,7 @@ class LearnerVectorEnv(VectorEnv[Array, Array, Array]):
         self.metadata = {**METADATA, "autoreset_mode": _autoreset_mode(autoreset_mode)}
         self.learners, self.rules, self.num_envs = learners, learners.rules, learners.size
         self.action_names, self.layout = self.rules.action_names, learners.observer.layout
-        single_spaces = learner_spaces(self.rules, learners.observer)
+        single_spaces = learner_spaces(learners.observer)
         self.single_observation_space, self.single_action_space = single_spaces
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -169,4 +169,6 @@ def _autoreset_mode(given: Any) -> AutoresetMode:
         return AutoresetMode(given)
     except ValueError:
         modes = ", ".join(repr(mode.value) for mode in AutoresetMode)
-        raise ValueError(f"autoreset_mode must be one of {modes}, not {shown(given)}") from None
+        raise ValueError(
+            f"autoreset_mode must be one of {modes}, not {short_repr(given)}"
+        ) from None

@@ -10,15 +10,15 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
+from cardtable.actions import ActionSpace
 from cardtable.compiler import Array, kernel
 from cardtable.core.game import GameSpec, Outcome
-from cardtable.core.kernels import fill
 from cardtable.core.options import FLAG
 from cardtable.core.state import PASS, is_over
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from cardtable.envs.aec import CardEnv
 from cardtable.envs.seat import Seat
-from cardtable.envs.spaces import ActionSpace
+from cardtable.layout import fill
 from cardtable.records import GameRecord
 
 _INT8 = np.dtype(np.int8)
@@ -69,7 +69,7 @@ class ParallelCardEnv(ParallelEnv):
         except (KeyError, IndexError, TypeError):
             raise ValueError(
                 f"actions must be a dict with an action for {env.agent_selection}, who is asked, "
-                f"not {shown(actions)}"
+                f"not {short_repr(actions)}"
             ) from None
         env.step(action)
         rewards = env.rewards.copy()

@@ -3,25 +3,14 @@
 from typing import Any
 
 import numpy as np
-from gymnasium import logger, spaces
+from gymnasium import logger
 
 from cardtable.compiler import Array
-from cardtable.core.game import Rules
-from cardtable.core.observer import Observer
 from cardtable.core.options import OneOf
 from cardtable.core.state_array import deck_in
 from cardtable.envs.single_agent import SingleAgentBatch
-from cardtable.envs.spaces import ActionSpace, observation_space
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 1}
-
-
-def learner_spaces(
-    rules: Rules, observer: Observer | None = None
-) -> tuple[spaces.Box, ActionSpace]:
-    observer, actions = observer or Observer(rules), ActionSpace(len(rules.action_names))
-    actions.settings = observer.settings
-    return observation_space(observer.layout), actions
 
 
 def check_render_mode(render_mode: str | None) -> str | None:

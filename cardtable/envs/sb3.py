@@ -11,8 +11,9 @@ from stable_baselines3.common.vec_env import VecEnv
 from cardtable.compiler import Array
 from cardtable.core.rng import check_seed
 from cardtable.core.state_array import deck_in
-from cardtable.envs.rows import Rows, check_render_mode, learner_spaces, render_game
+from cardtable.envs.rows import Rows, check_render_mode, render_game
 from cardtable.envs.single_agent import SingleAgentBatch, results
+from cardtable.envs.spaces import learner_spaces
 
 
 class MaskedVecEnv(VecEnv):
@@ -72,7 +73,7 @@ class LearnerVecEnv(MaskedVecEnv):
         self.learners, self.rules = learners, learners.rules
         self.action_names, self.layout = self.rules.action_names, learners.observer.layout
         self.render_mode = check_render_mode(render_mode)
-        super().__init__(learners.size, *learner_spaces(learners.rules, learners.observer))
+        super().__init__(learners.size, *learner_spaces(learners.observer))
 
     def reset(self) -> Array:
         if len(self._options) != self.num_envs:

@@ -99,6 +99,7 @@ class Seat:
         worlds = self._world.select(np.zeros(n, np.intp))
         seeds = fold_in(seed, np.arange(n))
         worlds.redeal(self.index, seeds)
+        worlds.renew_ids(np.arange(n))
         return Batch.resume(worlds, seeds, seed, threads)
 
     def world(self) -> StateArray:

@@ -11,10 +11,9 @@ import numpy as np
 from cardtable.compiler import Array
 from cardtable.core.actions import ILLEGAL_ACTION, check_actions, whole_numbers
 from cardtable.core.game import Rules
-from cardtable.core.kernels import deal_seed
+from cardtable.core.moves import deal_seed
 from cardtable.core.observer import Observer
 from cardtable.core.options import IntRange
-from cardtable.core.renamed import renamed
 from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state import PASS
 from cardtable.core.state_array import IN_USE, StateArray, check_deck
@@ -49,7 +48,6 @@ class SingleAgentBatch:
     drops no game.
     """
 
-    @renamed(reflex="forced_moves")
     def __init__(
         self,
         rules: Rules,

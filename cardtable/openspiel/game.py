@@ -33,7 +33,6 @@ class Game(pyspiel.Game):
         parameters = parameters or {}
         self.observer = Observer.of(self.spec.rules, to_options(self.spec, parameters))
         self.rules = rules = self.observer.rules
-        rules.warn_of_flaws()
         by_wins = rules.reward == "win"
         info = pyspiel.GameInfo(
             num_distinct_actions=len(rules.action_names),
@@ -84,7 +83,7 @@ def sample_state(game: Game, seat: Seat, seed: int | None = None) -> State:
 
 
 def _names(game: GameSpec) -> list[str]:
-    ids = dict.fromkeys([game.short_id, game.id])
+    ids = dict.fromkeys([game.id if game.version else game.name, game.id])
     return [f"cardtable_{name.replace('-', '_')}" for name in ids]
 
 

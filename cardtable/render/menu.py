@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import count
 
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from cardtable.render.english import columns
 from cardtable.render.screen import Scene
 
@@ -67,7 +67,7 @@ class Menu:
             if len(meant) == 1:
                 return meant[0]
         raise ValueError(
-            f"{shown(text)} is not a choice; the choices are {', '.join(self.choices())}"
+            f"{short_repr(text)} is not a choice; the choices are {', '.join(self.choices())}"
         )
 
 

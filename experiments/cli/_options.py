@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from cardtable.core.registry import find, full_id, game_ids
+from cardtable.core.registry import find, versions
 from cardtable.core.rng import MAX_SEED
 from experiments.games import parse_options, rules_for
 
@@ -16,7 +16,7 @@ class _Game(click.ParamType):  # type: ignore[type-arg,unused-ignore]
 
     def convert(self, value: Any, param: Any, ctx: Any) -> str:
         try:
-            return find(value).short_id
+            return find(value).id
         except ValueError as error:
             self.fail(str(error), param, ctx)
 
@@ -32,7 +32,7 @@ class WithLists(click.Command):
         spelled_out: list[str] = []
         listing = None
         for arg in args:
-            if arg.startswith("-") or full_id(arg) in game_ids():
+            if arg.startswith("-") or versions(arg):
                 flag = arg.partition("=")[0]
                 listing = flag if flag in lists else None
             elif listing and spelled_out[-1] != listing:
@@ -65,7 +65,6 @@ def plays_a_game(
         if (seats := default_players(rest)) is not None:
             options.setdefault("num_players", seats)
         rules = rules_for(game, options)
-        rules.warn_of_flaws()
         return command(rules=rules, **rest)
 
     return with_rules

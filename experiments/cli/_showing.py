@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from cardtable.records import GameRecord
 from cardtable.render.english import encodable, listed
 from experiments.terminal import say
@@ -16,7 +16,9 @@ from experiments.terminal import say
 def _steps(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int | None]:
     span = re.fullmatch(r"([0-9]{0,9}):([0-9]{0,9})", text)
     if span is None:
-        raise click.BadParameter(f"it must be FIRST:LAST, such as 10:40 or 10:, not {shown(text)}")
+        raise click.BadParameter(
+            f"it must be FIRST:LAST, such as 10:40 or 10:, not {short_repr(text)}"
+        )
     return int(span[1] or 0), int(span[2]) if span[2] else None
 
 
@@ -44,7 +46,7 @@ def shows_a_record(out_help: str) -> Callable[..., Any]:
 def check_ending(out: Path | None, endings: Sequence[str]) -> None:
     if out is not None and out.suffix.lower() not in endings:
         raise click.UsageError(
-            f"--out must end in {listed(endings, 'or')}, and {shown(out.name)} does not"
+            f"--out must end in {listed(endings, 'or')}, and {short_repr(out.name)} does not"
         )
 
 

@@ -33,7 +33,7 @@ def as_stored(plan: Plan, folder: Path) -> Plan:
 
 def default_folders(plan: Plan) -> tuple[Plan, Iterator[Path]]:
     """The plan as `runs/` knows it, and the folders to try in turn until one takes it."""
-    game = plan.rules.game.short_id
+    game = plan.rules.game.id
     for folder in sorted(RUNS.glob(f"{game}-*")):
         with contextlib.suppress(ValueError, OSError):  # some other run's trouble
             known = as_stored(plan, folder)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from experiments.terminal import progress_bar
 from experiments.tournament.hosting.entry import enter_all
 from experiments.tournament.output import csv_files, phrases
@@ -75,7 +75,9 @@ def _find_anchor(settings: Settings, plan: Plan) -> str | None:
     for given, name in zip(settings.bots, plan.names, strict=True):
         if given is settings.anchor or str(given) == str(settings.anchor):
             return name
-    raise ValueError(f"anchor must be one of {', '.join(plan.names)}, not {shown(settings.anchor)}")
+    raise ValueError(
+        f"anchor must be one of {', '.join(plan.names)}, not {short_repr(settings.anchor)}"
+    )
 
 
 def _check(

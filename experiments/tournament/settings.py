@@ -11,7 +11,7 @@ from cardtable.core.files import PathLike
 from cardtable.core.game import Rules
 from cardtable.core.options import FLAG, IntRange
 from cardtable.core.rng import MAX_SEED
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 
 MAX_BOTS = 100
 MAX_DEALS = 100_000_000
@@ -37,17 +37,18 @@ class Settings:
     def __post_init__(self) -> None:
         if not isinstance(self.rules, Rules):
             raise ValueError(
-                f"rules must be a game's Rules, such as kabooenv.Rules(), not {shown(self.rules)}"
+                f"rules must be a game's Rules, such as kabooenv.Rules(), "
+                f"not {short_repr(self.rules)}"
             )
         if not isinstance(self.bots, list | tuple):
-            raise ValueError(f"bots must be a list, not {shown(self.bots)}")
+            raise ValueError(f"bots must be a list, not {short_repr(self.bots)}")
         if not 2 <= len(self.bots) <= MAX_BOTS:
             raise ValueError(
                 f"a tournament takes 2 to {MAX_BOTS} bots, not {len(self.bots)}; "
                 "a bot may be named twice"
             )
         if self.out == "" or not isinstance(self.out, str | os.PathLike | None):
-            raise ValueError(f"out must be the path of a folder, not {shown(self.out)}")
+            raise ValueError(f"out must be the path of a folder, not {short_repr(self.out)}")
         IntRange(1, MAX_DEALS)("deals", self.deals)
         IntRange(0, MAX_SEED)("seed", self.seed)
         IntRange(1, MAX_WORKERS, or_none=True)("workers", self.workers)
@@ -55,7 +56,7 @@ class Settings:
         if not (is_number and 0 < seconds <= MAX_MOVE_SECONDS):
             raise ValueError(
                 f"move_seconds must be above 0 and at most {MAX_MOVE_SECONDS:,}, "
-                f"not {shown(seconds)}"
+                f"not {short_repr(seconds)}"
             )
         FLAG("adjust_luck", self.adjust_luck)
         if self.adjust_luck:

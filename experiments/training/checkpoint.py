@@ -15,7 +15,7 @@ from cardtable.core.options import IntRange
 from experiments.training import versions
 from experiments.training.curve import Point
 from experiments.training.imitation import Lessons
-from experiments.training.policy import SetPolicy
+from experiments.training.network import SetPolicy
 from experiments.training.settings import Training
 
 FORMAT, VERSION = "cardtable-checkpoint", 1

@@ -15,14 +15,14 @@ import agents
 from agents.compiled_bot import CompiledBot
 from agents.description import describe
 from agents.network.features import CHOICES
-from agents.network.policy import look
+from agents.network.inference import look
 from cardtable.compiler import Array, kernel, scratch
 from cardtable.core.game import Rules
-from cardtable.core.kernels import fill
 from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
 from cardtable.envs.sb3 import MaskedVecEnv
 from cardtable.envs.single_agent import Player, SingleAgentBatch
+from cardtable.layout import fill
 from experiments.training.onlooker import Onlooker
 from experiments.training.settings import Training
 from experiments.training.shaping import check_shaping, potentials

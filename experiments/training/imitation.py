@@ -11,7 +11,7 @@ import agents
 from cardtable.compiler import Array
 from cardtable.core.rng import fold_in
 from experiments.training.env import TrainingEnv
-from experiments.training.policy import SetPolicy
+from experiments.training.network import SetPolicy
 from experiments.training.settings import Training, name_of
 
 EPOCHS, MINIBATCH, LEARNING_RATE = 5, 512, 3e-3

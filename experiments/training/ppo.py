@@ -15,9 +15,9 @@ from stable_baselines3.common.utils import explained_variance
 from torch import Tensor, nn
 
 from cardtable.core.rng import fold_in
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from experiments.training.env import TrainingEnv
-from experiments.training.policy import SetPolicy, entropy_of, of_choices
+from experiments.training.network import SetPolicy, entropy_of, of_choices
 from experiments.training.rollouts import Minibatch, Rollouts
 from experiments.training.settings import Training
 from experiments.training.vine import Vine, branch_loss
@@ -100,7 +100,7 @@ def _check_device(device: str) -> None:
             torch.ones(2, device=device).sum().item()
     except (RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).partition("\n")[0].partition(". ")[0]
-        raise ValueError(f"device {shown(device)} cannot be used: {cause:.200}") from error
+        raise ValueError(f"device {short_repr(device)} cannot be used: {cause:.200}") from error
 
 
 class _FiniteScalars(TensorBoardOutputFormat):

@@ -14,7 +14,7 @@ from agents.policy import Policy
 from cardtable.core.game import Rules
 from cardtable.core.options import FLAG, IntRange, OneOf
 from cardtable.core.rng import check_seed
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from experiments.training.tables import Table, number, read_table, spelled
 
 SELF = "self"  # as an opponent: the network's newest snapshot
@@ -70,7 +70,7 @@ class Training:
 
     def __post_init__(self) -> None:
         if not isinstance(self.rules, Rules):
-            raise ValueError(f"rules must be a game's Rules, not {shown(self.rules)}")
+            raise ValueError(f"rules must be a game's Rules, not {short_repr(self.rules)}")
         description = describe(self.rules.game)
         description.encoder()  # a game that has no features is refused before all else
         formats: list[Any] = [encoder.FORMAT_VERSION for encoder in description.encoders]
@@ -96,7 +96,9 @@ class Training:
         if self.shaping and self.branches > 1:
             raise ValueError("shaping cannot go with branches, whose returns are not shaped")
         if not isinstance(self.start_from, str | None):
-            raise ValueError(f"start_from must be a name or a path, not {shown(self.start_from)}")
+            raise ValueError(
+                f"start_from must be a name or a path, not {short_repr(self.start_from)}"
+            )
 
     def each_table(self) -> list[Table]:
         return [read_table(entry, self.rules, self.gamma) for entry in self.tables]
@@ -110,7 +112,7 @@ class Training:
 
     def command(self) -> str:
         """The command line that makes this run."""
-        words = ["cardtable", "train", self.rules.game.short_id, "--out", self.out.name or "."]
+        words = ["cardtable", "train", self.rules.game.id, "--out", self.out.name or "."]
         words += ["--players", str(self.rules.num_players)]
         defaults = type(self.rules)(num_players=self.rules.num_players).options()
         for name, value in self.rules.options().items():

@@ -9,8 +9,8 @@ from agents.network import weights
 from agents.registry import versioned, weights_path
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
-from cardtable.core.registry import find, full_id, game_ids
-from cardtable.core.text import shown
+from cardtable.core.registry import find, versions
+from cardtable.core.text import short_repr
 
 _READS = {"item": "items", "seat": "seats", "trunk": "table"}  # a layer's first inputs
 
@@ -20,7 +20,7 @@ def read_start(name: str, rules: Rules) -> weights.Network:
     path = weights_path(bot, game)
     if path == Path(bot) and not Path(name).is_file():
         known = "".join(f"{built_in}, " for built_in in _built_in_networks(rules))
-        raise ValueError(f"there is no network {shown(name)}: give {known}or a weights file")
+        raise ValueError(f"there is no network {short_repr(name)}: give {known}or a weights file")
     return weights.read_to_train(Path(name) if path == Path(bot) else path, rules)
 
 
@@ -45,11 +45,11 @@ def versioned_start(name: str, rules: Rules) -> str:
 
 def _split(name: str, rules: Rules) -> tuple[Rules, str]:
     game, slash, bot = name.partition("/")
-    return (find(game).rules(), bot) if slash and full_id(game) in game_ids() else (rules, name)
+    return (find(game).rules(), bot) if slash and versions(game) else (rules, name)
 
 
 def _built_in_networks(rules: Rules) -> list[str]:
-    games = (find(id_) for id_ in game_ids() if id_.rpartition("-v")[0] == rules.game.name)
+    games = map(find, versions(rules.game.name))
     return [
         name if game is rules.game else f"{game.id}/{name}"
         for game in games

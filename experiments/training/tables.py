@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from cardtable.core.game import Rules
 from cardtable.core.options import IntRange
 from cardtable.core.players import MAX_PLAYERS, MIN_PLAYERS
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from experiments.games import parse_options
 
 _SIZE = IntRange(MIN_PLAYERS, MAX_PLAYERS)
@@ -32,7 +32,7 @@ def read_table(entry: int | str, rules: Rules, gamma: float) -> Table:
             discount = float(discount)
         return Table(rules.replace(num_players=players, **options), number("gamma", discount))
     except ValueError as error:
-        raise ValueError(f"the table {shown(entry)}: {error}") from None
+        raise ValueError(f"the table {short_repr(entry)}: {error}") from None
 
 
 def spelled(entry: int | str, table: Table) -> int | str:
@@ -42,5 +42,5 @@ def spelled(entry: int | str, table: Table) -> int | str:
 
 def number(name: str, value: Any, most: int = 1) -> float:
     if not (isinstance(value, numbers.Real) and 0 <= float(value) <= most):
-        raise ValueError(f"{name} must be from 0 to {most}, not {shown(value)}")
+        raise ValueError(f"{name} must be from 0 to {most}, not {short_repr(value)}")
     return float(value)

@@ -14,7 +14,7 @@ from agents.description import describe
 from agents.registry import versioned, weights_path
 from agents.user_bot import import_bot
 from cardtable.core.game import Rules
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from experiments.tournament.hosting.fingerprint import Fingerprint, file_digest
 from experiments.training.settings import Training
 from experiments.training.start import read_start, versioned_start
@@ -47,7 +47,7 @@ def for_stored_run(settings: Training, stored: Mapping[str, Any]) -> Training:
             was = stored.get(name)
             was = " ".join(map(str, was)) if isinstance(was, list) else was
             raise ValueError(
-                f"{settings.out} holds another run, with {name}={shown(was)}: "
+                f"{settings.out} holds another run, with {name}={short_repr(was)}: "
                 "give the same settings to go on with it, or another folder"
             )
     return settings

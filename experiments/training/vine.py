@@ -13,7 +13,7 @@ from torch import Tensor
 
 from agents.compiled_bot import CompiledBot
 from agents.description import describe
-from agents.network import policy, weights
+from agents.network import inference, weights
 from cardtable.compiler import Array, kernel
 from cardtable.core.state import is_over
 from cardtable.core.state_array import StateArray
@@ -140,6 +140,6 @@ def _critic(engine: Any, encoder: Any) -> Any:
         setup, network = setups[0], layers[0]
         for row in range(len(states)):
             if not is_over(states[row]):
-                out[row] += policy.estimate(states[row], setup, engine, encoder, network, pruned)
+                out[row] += inference.estimate(states[row], setup, engine, encoder, network, pruned)
 
     return add_values

@@ -3,7 +3,7 @@
 from cardtable.compiler import Array, Record, compiled, scratch
 from cardtable.compiler.vectors import LANES, vector
 from cardtable.core.bits import put_one_hot
-from cardtable.core.layout import SectionSpec
+from cardtable.layout import SectionSpec
 from kabooenv.engine import float_table
 from kabooenv.engine.memory import Notes, came_from, recall_rows
 from kabooenv.engine.slots import ROWS

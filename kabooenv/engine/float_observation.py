@@ -17,8 +17,8 @@ from cardtable.compiler.vectors import (
     where,
 )
 from cardtable.core.bits import lanes, tally
-from cardtable.core.layout import SectionSpec, put_floats, put_fractions
 from cardtable.core.players import MAX_PLAYERS, all_seats, left_of
+from cardtable.layout import SectionSpec, put_floats, put_fractions
 from kabooenv.engine import float_table
 from kabooenv.engine.cards import JOKER_KIND, KIND, KIND_VALUE, KINDS, MAX_CARDS, NUM_KINDS
 from kabooenv.engine.slots import ROWS, Rows, read_rows, values_of

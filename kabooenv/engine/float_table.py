@@ -8,8 +8,8 @@ import numpy as np
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
 from cardtable.compiler.vectors import LANES, interleave, look_up, vector
 from cardtable.core.bits import lanes, put_one_hot, tally
-from cardtable.core.layout import Layout, SectionSpec, put_floats, put_fractions, put_row
 from cardtable.core.players import left_of
+from cardtable.layout import Layout, SectionSpec, put_floats, put_fractions, put_row
 from kabooenv.engine.cards import JOKER, RANKS
 from kabooenv.engine.observation import SeatColumn, roles
 from kabooenv.engine.slots import Rows, ranks_of, values_of

@@ -10,10 +10,9 @@ import numpy as np
 from cardtable.compiler import Array, Record, compiled, copy_range, inlined, scratch
 from cardtable.compiler.vectors import LANES, Vector, interleave, look_up, put_vector, vector, where
 from cardtable.core.fields import dtype_of
-from cardtable.core.kernels import fill
-from cardtable.core.layout import Layout, SectionSpec
 from cardtable.core.players import EVERYONE, MAX_PLAYERS
 from cardtable.core.state import MAX_OBSERVATION, is_over
+from cardtable.layout import Layout, SectionSpec, fill
 from kabooenv.engine import observation
 from kabooenv.engine.cards import JOKER, MAX_CARDS
 from kabooenv.engine.observation import SlotColumn, naming_order

@@ -7,8 +7,8 @@ import numpy as np
 from cardtable.compiler import Array, compiled, inlined
 from cardtable.compiler.vectors import LANES, Vector, interleave, look_up, put_vector, vector
 from cardtable.core.bits import tally
-from cardtable.core.layout import BASE, DIGITS, SectionSpec, put_all, put_number, put_row
 from cardtable.core.players import MAX_PLAYERS, all_seats, left_of
+from cardtable.layout import BASE, DIGITS, SectionSpec, put_all, put_number, put_row
 from kabooenv.engine.cards import JOKER, KIND, MAX_CARDS, NUM_KINDS, RANK, VALUE
 from kabooenv.engine.slots import cards_at, kinds_of, places_of_rows, ranks_of, values_of
 from kabooenv.engine.state import (

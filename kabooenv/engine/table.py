@@ -2,9 +2,9 @@
 
 from cardtable.compiler import Array, compiled, inlined
 from cardtable.compiler.vectors import put_vector, vector, where
-from cardtable.core.kernels import fill
 from cardtable.core.players import EVERYONE, NOBODY
 from cardtable.core.rng import fold_in, shuffle
+from cardtable.layout import fill
 from kabooenv.engine.cards import KIND, MAX_CARDS
 from kabooenv.engine.state import (
     HAND_SIZE,

@@ -7,8 +7,8 @@ import numpy as np
 
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
 from cardtable.compiler.vectors import LANES, Vector, cast, lowest_bit, put_vector, vector, where
-from cardtable.core.layout import Layout, SectionSpec, put_floats
 from cardtable.core.players import left_of, places_from
+from cardtable.layout import Layout, SectionSpec, put_floats
 from kungfoodenv.deck.cards import MAX_KINDS, Trigger, Type
 from kungfoodenv.engine.observation import Role, any_gift, gifts_from, holder_of
 from kungfoodenv.engine.state import (

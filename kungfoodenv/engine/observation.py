@@ -6,9 +6,8 @@ import numpy as np
 
 from cardtable.compiler import Array, compiled, inlined, scratch
 from cardtable.compiler.vectors import LANES, bits_of, count_bits, lowest_bit, put_vector, vector
-from cardtable.core.kernels import fill
-from cardtable.core.layout import DIGITS, SectionSpec, put_all, put_number
 from cardtable.core.players import MAX_PLAYERS, NOBODY, left_of, places_from
+from cardtable.layout import DIGITS, SectionSpec, fill, put_all, put_number
 from kungfoodenv.deck.cards import MAX_CARDS
 from kungfoodenv.engine.state import (
     GONE,

@@ -1,9 +1,9 @@
 """Moving cards between zones, and keeping track of who knows of them."""
 
 from cardtable.compiler import Array, compiled, copy_range, inlined
-from cardtable.core.kernels import fill
 from cardtable.core.players import MAX_PLAYERS, NOBODY, includes
 from cardtable.core.rng import Seed, fold_in, randint, shuffle
+from cardtable.layout import fill
 from kungfoodenv.deck.cards import HAND_SIZE
 from kungfoodenv.engine.state import (
     DISCARDS,

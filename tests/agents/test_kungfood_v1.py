@@ -7,11 +7,11 @@ import agents
 from agents.kungfood import parameters, parameters_v1
 from agents.match import win_rate
 from agents.search.value_network import load_value_network
-from experiments.tools.balance import LAST_TURNS, Waiting, endings
 from kungfoodenv import kungfood_v0, kungfood_v1
 from tests.agents.test_bots import fingerprint
 from tests.agents.test_fairness import telling_positions, versions
 from tests.playing import dealt
+from tools.balance import LAST_TURNS, Waiting, endings
 
 # For 2, 4 and 6 players. Published figures rest on these.
 FINGERPRINTS = {

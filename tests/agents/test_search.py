@@ -9,11 +9,11 @@ from agents.description import NetworkBudget, NetworkSearch, describe
 from agents.search import network_rollouts
 from agents.search.belief import read_belief
 from cardtable.envs.batch import Batch
-from experiments.tools import fit_belief
-from experiments.tools.gain import measure
 from kabooenv import kaboo_v0
 from kungfoodenv import kungfood_v1
 from tests.kungfoodenv.table import LARGEST_DECK
+from tools import fit_belief
+from tools.gain import measure
 
 GAMES = pytest.mark.parametrize("game", [kaboo_v0.GAME, kungfood_v1.GAME], ids=lambda g: g.id)
 

@@ -14,8 +14,8 @@ import kungfoodenv
 from agents.network import weights
 from agents.network.layers import CRITIC
 from agents.registry import weights_path
-from cardtable.core.layout import Layout
 from cardtable.core.state import MAX_OBSERVATION
+from cardtable.layout import Layout
 from kungfoodenv.deck.cards import MAX_KINDS
 from kungfoodenv.engine.observation import sections
 

@@ -8,8 +8,8 @@ import random
 import numpy as np
 import pytest
 
+from cardtable.actions import ActionSpace, _below
 from cardtable.core.rng import MAX_SEED
-from cardtable.envs.spaces import ActionSpace, _below
 from tests.playing import as_lists, choose, dealt, legal_actions, play, questions
 
 COPIERS = {

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 import agents
 import kabooenv
 from agents.match import win_rate
-from experiments.tools import gain
+from tools import gain
 
 RULES = kabooenv.Rules(num_players=2)
 

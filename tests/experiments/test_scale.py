@@ -1,7 +1,7 @@
 import click
 import pytest
 
-from experiments.tools.scale import measure
+from tools.scale import measure
 
 
 def test_the_benchmark_counts_the_memory_of_the_command():

@@ -1,7 +1,7 @@
 from PIL import Image
 
 from experiments.games import NAMES
-from experiments.tools.showcase import showcase
+from tools.showcase import showcase
 
 
 def test_each_game_gets_an_animation_small_enough_for_the_readme(tmp_path):

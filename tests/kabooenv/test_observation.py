@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 
 import kabooenv
-from cardtable.core.layout import numbers
+from cardtable.layout import numbers
 from tests.kabooenv.table import Kaboo, in_order
 from tests.playing import SEEDS, any_options, dealt, questions
 from tests.table import sections

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 
 import kungfoodenv
-from cardtable.core.layout import numbers
+from cardtable.layout import numbers
 from kungfoodenv.deck.cards import MAX_CARDS
 from kungfoodenv.engine.observation import add_up_bytes
 from tests.kungfoodenv.table import LARGEST_DECK, deck, first_turn

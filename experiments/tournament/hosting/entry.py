@@ -22,7 +22,7 @@ import agents
 from agents.policy import Policy, PolicyBot
 from agents.registry import split_temperature, weights_path
 from cardtable.core.game import Rules
-from cardtable.core.text import printable, shown
+from cardtable.core.text import printable, short_repr
 from experiments.tournament.hosting.bot_host import without_function
 from experiments.tournament.hosting.bot_process import BotProcess
 from experiments.tournament.hosting.faults import ForfeitError
@@ -134,7 +134,9 @@ def _try_out(entrant: Entrant, rules: Rules) -> Entrant:
 def _enter_object(bot: Any, rules: Rules) -> Entrant:
     """A class, function, instance or policy, perhaps from a notebook that no worker can import."""
     if isinstance(bot, agents.Bot):
-        raise ValueError(f"give a tournament the name of a bot, not the loaded bot {shown(bot)}")
+        raise ValueError(
+            f"give a tournament the name of a bot, not the loaded bot {short_repr(bot)}"
+        )
     agents.load(bot, rules)
     name = getattr(bot, "__name__", type(bot).__name__)
     try:

@@ -10,7 +10,7 @@ from typing import Any
 
 import distributed
 
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from experiments.tournament.playing.installed import check_code
 from experiments.tournament.playing.pools import WorkerPool
 from experiments.tournament.playing.worker import dismiss
@@ -28,7 +28,7 @@ class DaskPool(WorkerPool):
             self._client = _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise ValueError(
-                f"no Dask scheduler answers at {shown(address)}: {error!s:.200}"
+                f"no Dask scheduler answers at {short_repr(address)}: {error!s:.200}"
             ) from None
         self._executor: Executor = self._client.get_executor(pure=False)
         self._plan = plan

@@ -16,7 +16,7 @@ from cardtable.core.game import Rules
 from cardtable.core.options import OneOf
 from cardtable.core.registry import find
 from cardtable.core.rng import Seed, fold_in
-from cardtable.core.text import shown
+from cardtable.core.text import short_repr
 from experiments.tournament.scheduling.entrant import Entrant, Kind
 from experiments.tournament.scheduling.lineups import Seating
 from experiments.tournament.settings import Settings
@@ -162,13 +162,13 @@ def default_options(rules: Rules) -> dict[str, Any]:
 def _field(fields: dict[str, Any], name: str, kind: type) -> Any:
     if type(fields[name]) is not kind:
         wanted = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}[kind]
-        raise ValueError(f"{name} must be {wanted}, not {shown(fields[name])}")
+        raise ValueError(f"{name} must be {wanted}, not {short_repr(fields[name])}")
     return fields[name]
 
 
 def _entrant(bot: Any) -> Entrant:
     if not isinstance(bot, dict):
-        raise ValueError(f"each of bots must be an object, not {shown(bot)}")
+        raise ValueError(f"each of bots must be an object, not {short_repr(bot)}")
     return Entrant(
         _field(bot, "name", str),
         Kind(OneOf(*(kind.value for kind in Kind))("kind", bot["kind"])),
@@ -190,6 +190,6 @@ def _lineups(lineups: list[Any], bots: int, seats: int) -> tuple[tuple[Seating, 
         if not (isinstance(lineup, list) and lineup and all(map(is_seating, lineup))):
             raise ValueError(
                 f"each of lineups must be a list of seatings, each of {seats} numbers below "
-                f"{bots}, not {shown(lineup)}"
+                f"{bots}, not {short_repr(lineup)}"
             )
     return tuple(tuple(map(tuple, lineup)) for lineup in lineups)

@@ -10,7 +10,7 @@ from typing import Any
 
 import cardtable
 from cardtable.core.files import atomic_write
-from cardtable.core.text import printable, shown
+from cardtable.core.text import printable, short_repr
 from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.storage.journal import Journal, open_journal
 
@@ -87,7 +87,7 @@ def _parse(content: bytes) -> Plan:
         raise ValueError(f'it is not the settings of a tournament: it lacks "format": "{FORMAT}"')
     if fields["format_version"] != FORMAT_VERSION:
         raise ValueError(
-            f"its format has version {shown(fields['format_version'])}, "
+            f"its format has version {short_repr(fields['format_version'])}, "
             f"and this cardtable reads version {FORMAT_VERSION}"
         )
     return Plan.from_fields(fields)

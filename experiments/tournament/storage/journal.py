@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from cardtable.core.text import printable, shown
+from cardtable.core.text import printable, short_repr
 from experiments.tournament.hosting.faults import Cause, Forfeit
 from experiments.tournament.playing.chunk import Chunk
 from experiments.tournament.scheduling.plan import Plan
@@ -53,7 +53,7 @@ class Journal:
                 type(first) is type(stop) is int and reached <= first < stop <= self._plan.deals
             ):
                 raise sqlite3.DatabaseError(
-                    f"the range of deals from {shown(first)} to {shown(stop)} is damaged"
+                    f"the range of deals from {short_repr(first)} to {short_repr(stop)} is damaged"
                 )
             gaps.append(range(reached, first))
             reached = stop

@@ -20,7 +20,7 @@ from cardtable.compiler.vectors import (
     where,
 )
 from cardtable.core.bits import nth_bit
-from cardtable.core.kernels import nth_action
+from cardtable.core.masks import nth_action
 
 pytestmark = pytest.mark.usefixtures("cache")
 

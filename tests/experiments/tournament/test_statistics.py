@@ -6,7 +6,6 @@ import pytest
 import scipy
 
 import kabooenv
-from experiments.tools.intervals import World, coverage, rating_intervals, simulate, widths
 from experiments.tournament.output import phrases
 from experiments.tournament.playing.chunk import Chunk
 from experiments.tournament.scheduling.entrant import Entrant, Kind
@@ -16,6 +15,7 @@ from experiments.tournament.statistics import tally as tally_module
 from experiments.tournament.statistics.luce import fit_ratings
 from experiments.tournament.statistics.results import rate
 from experiments.tournament.statistics.tally import Tally
+from tools.intervals import World, coverage, rating_intervals, simulate, widths
 
 DUEL = np.array([[0, 1], [1, 0]])
 

@@ -8,7 +8,7 @@ import agents
 import kabooenv
 from experiments.training import ppo
 from experiments.training.env import TrainingEnv
-from experiments.training.policy import SetPolicy
+from experiments.training.network import SetPolicy
 from experiments.training.settings import Training
 
 RULES = kabooenv.Rules(num_players=2)

@@ -11,7 +11,7 @@ from agents.network.features import CHOICES
 from agents.registry import weights_path
 from experiments.training import ppo, vine
 from experiments.training.env import TrainingEnv
-from experiments.training.policy import SetNetwork
+from experiments.training.network import SetNetwork
 from experiments.training.run import train
 from experiments.training.settings import Training
 from experiments.training.vine import NO_BRANCH, Vine, branch_loss, pick

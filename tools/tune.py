@@ -1,4 +1,4 @@
-"""Tunes the weights of a heuristic by an evolution strategy: `python -m experiments.tools.tune`.
+"""Tunes the weights of a heuristic by an evolution strategy: `python -m tools.tune`.
 
 Each generation plays variations of the weights against tables of recent generations and of other
 bots, and steps towards those that won more. Two opposite variations get the same deals, so luck

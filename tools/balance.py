@@ -1,4 +1,4 @@
-"""Measures whether Kung Food is a fight: `python -m experiments.tools.balance kungfood-v1`.
+"""Measures whether Kung Food is a fight: `python -m tools.balance kungfood-v1`.
 
 It prints how games end at tables of one bot, and what that bot wins there if it waits for the end.
 """

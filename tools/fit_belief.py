@@ -17,7 +17,7 @@ from cardtable.core.players import left_of
 from cardtable.core.rng import fold_in
 from cardtable.envs.batch import Batch
 from experiments.cli._options import GAME
-from experiments.tools.fit_value import write_fitted
+from tools.fit_value import write_fitted
 
 GAMES = 512  # at a time
 WORLDS = 4  # of a position; the first is the true one
@@ -66,7 +66,7 @@ def positions(rules: Rules, bot_name: str, hands: int) -> tuple[Array, Array]:
 def main(game: str, bot: str, hands: int, out: str | None) -> None:
     """Writes a belief for GAME, to list in its description with a new version of `search`."""
     path = Path(out or f"{game}-belief.safetensors")
-    command = f"python -m experiments.tools.fit_belief {game} --bot {bot} --hands {hands}"
+    command = f"python -m tools.fit_belief {game} --bot {bot} --hands {hands}"
     write_fitted(path, belief.FORMAT, game, lambda rules: positions(rules, bot, hands), command)
 
 

@@ -20,7 +20,7 @@ from cardtable.core.players import EVERYONE
 from cardtable.core.rng import fold_in
 from cardtable.core.state_array import StateArray
 from experiments.games import rules_for
-from experiments.training.policy import matrix_of
+from experiments.training.network import matrix_of
 
 STRONG = ("heuristic-v0", "ppo-v0")
 QUICK = ("heuristic-v0", "heuristic-v0", "heuristic-v0@plain")
@@ -183,7 +183,7 @@ def main(game: str, games: int, out: str | None) -> None:
     torch.set_flush_denormal(True)
     fits = [fit(play_tables(tables, games)) for tables in TABLES[game]]
     tensors = {name: np.stack([one[name] for one in fits]) for name in fits[0]}
-    about = {"command": f"python -m experiments.tools.fit_luck {game} --games {games}"}
+    about = {"command": f"python -m tools.fit_luck {game} --games {games}"}
     write_tensors(path, FORMAT, VERSION, rules_for(game, {}), tensors, about)
     click.echo(f"Wrote {path}")
 

@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from experiments.games import NEWEST, rules_for
+from experiments.games import NAMES, rules_for
 from experiments.tournament import Results, Settings, print_results, tournament
 from experiments.training.settings import Training
 
@@ -45,13 +45,13 @@ def train_and_rank(game: str, folder: Path) -> Results:
 def main() -> None:
     folder = Path("runs", time.strftime("demo-%m%d-%H%M%S"))
     print(f"Training a two-player network for each game, for {STEPS:,} decisions.", flush=True)
-    with ProcessPoolExecutor(len(NEWEST), multiprocessing.get_context("spawn")) as pool:
-        ranked = list(pool.map(train_and_rank, NEWEST, [folder / game for game in NEWEST]))
+    with ProcessPoolExecutor(len(NAMES), multiprocessing.get_context("spawn")) as pool:
+        ranked = list(pool.map(train_and_rank, NAMES, [folder / game for game in NAMES]))
     for results in ranked:
         print()
         print_results(results)
     print("\nThe new networks, their learning curves and their reports:")
-    for game in NEWEST:
+    for game in NAMES:
         for name in ("weights.safetensors", "curve.png", "tournament/report.html"):
             print(f"  {folder / game / name}")
 

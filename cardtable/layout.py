@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardtable.compiler import Array, Record, compiled, copy_range, inlined, record, scratch
+from cardtable.compiler import Array, Record, compiled, copy_range, inlined, scratch
 from cardtable.compiler.vectors import LANES, Vector, cast, put_vector, vector
-from cardtable.core.renamed import renamed
 
 DIGITS = 4  # entries of a number that can pass 127
 BASE = 128
@@ -49,7 +48,6 @@ class Layout(Mapping[str, Section]):
 
     dtype: Any = np.int8
 
-    @renamed(pieces="sections")
     def __init__(self, sections: Sequence[SectionSpec], dtype: Any = np.int8) -> None:
         self.dtype = dtype
         self._sections: dict[str, Section] = {}
@@ -83,12 +81,13 @@ class Layout(Mapping[str, Section]):
             offsets[name] = section.slice.start
 
 
-def offsets_record(sections: Sequence[SectionSpec]) -> np.dtype[Any]:
-    """The dtype in which compiled code finds the start of each section by name."""
-    return record(**{spec.name: np.uint16 for spec in sections})
-
-
 # The writers index with np.uintp, which spares each store Numba's test for a negative index.
+
+
+@inlined
+def fill(row: Array, value: int) -> None:
+    for at in range(len(row)):
+        row[at] = value
 
 
 @inlined

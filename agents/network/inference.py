@@ -8,7 +8,7 @@ import numpy as np
 from agents.network.features import CHOICES
 from agents.network.layers import forward, value
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
-from cardtable.core.kernels import only_action
+from cardtable.core.masks import only_action
 from cardtable.core.rng import uniform
 from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
 

@@ -1,4 +1,4 @@
-"""The README's animations: `python -m experiments.tools.showcase` writes them to docs/images/."""
+"""The README's animations: `python -m tools.showcase` writes them to docs/images/."""
 
 from pathlib import Path
 

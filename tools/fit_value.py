@@ -19,7 +19,7 @@ from cardtable.core.game import Rules
 from cardtable.envs.batch import Batch
 from experiments.cli._options import GAME
 from experiments.games import rules_for
-from experiments.training.policy import matrix_of
+from experiments.training.network import matrix_of
 
 POSITIONS = 500_000  # at most about that many are kept, at each table size
 # Shares of other moves than the heuristic's, so that the fit meets the positions that search tries.
@@ -133,7 +133,7 @@ def write_fitted(
 def main(game: str, steps: int, out: str | None) -> None:
     """Writes a value network for GAME, to list in its description as a new version of `search`."""
     path = Path(out or f"{game}-value.safetensors")
-    command = f"python -m experiments.tools.fit_value {game} --steps {steps}"
+    command = f"python -m tools.fit_value {game} --steps {steps}"
     write_fitted(path, value_network.FORMAT, game, lambda rules: positions(rules, steps), command)
 
 

@@ -1,4 +1,4 @@
-"""How good a tournament's intervals are. Run `python -m experiments.tools.intervals --help`."""
+"""How good a tournament's intervals are. Run `python -m tools.intervals --help`."""
 
 import contextlib
 import dataclasses

@@ -11,7 +11,7 @@ from agents.network.features import CHOICES
 from agents.registry import weights_path
 from cardtable.compiler import kernel
 from experiments.training.env import encoder
-from experiments.training.policy import SetNetwork
+from experiments.training.network import SetNetwork
 
 
 @kernel(layers)

@@ -1,4 +1,4 @@
-"""How a tournament scales. Run `python -m experiments.tools.scale` on an idle machine.
+"""How a tournament scales. Run `python -m tools.scale` on an idle machine.
 
 Each figure is of the whole command, from its start to its report, with the code compiled already.
 """
