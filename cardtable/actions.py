@@ -11,8 +11,11 @@ _MASK = np.dtype(np.int8)
 class ActionSpace(spaces.Discrete):
     """`Discrete`, with the same masked samples at a fraction of the cost."""
 
-    # What its environment shows. A trainer that saves its spaces so saves that too.
-    settings: dict[str, str] | None = None
+    # What a learner's environment plays and shows, as plain data. A trainer that saves its spaces
+    # so saves these too. Models of earlier releases lack some or all.
+    game: str | None = None  # its id
+    options: dict[str, Any] | None = None  # `rules.options()`
+    settings: dict[str, str] | None = None  # `observation`, `actions` and `memory`
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
         if type(mask) is np.ndarray and probability is None and mask.dtype is _MASK:

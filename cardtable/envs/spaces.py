@@ -12,6 +12,8 @@ def observation_space(layout: Layout) -> spaces.Box:
 
 
 def learner_spaces(observer: Observer) -> tuple[spaces.Box, ActionSpace]:
-    actions = ActionSpace(len(observer.rules.action_names))
-    actions.settings = observer.settings
+    rules = observer.rules
+    actions = ActionSpace(len(rules.action_names))
+    actions.game, actions.options = rules.game.id, rules.options()
+    actions.settings = dict(observer.settings)
     return observation_space(observer.layout), actions
