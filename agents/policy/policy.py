@@ -2,7 +2,6 @@
 
 import numbers
 import sys
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,13 +12,6 @@ from cardtable.core.files import PathLike
 from cardtable.core.observer import SETTINGS
 from cardtable.core.options import IntRange
 from cardtable.core.text import short_repr
-
-
-class _Unsaid(str):
-    """The default of a setting, as opposed to the same word from the user."""
-
-
-_UNSAID = _Unsaid("legal")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +26,8 @@ class Policy:
     """
 
     function: Callable[..., Any]
-    observation: str = "raw"
-    actions: str = _UNSAID
+    observation: str = ""
+    actions: str = ""
     name: str | None = None
     memory: str = "perfect"
     state_size: int = 0
@@ -44,14 +36,12 @@ class Policy:
     def __post_init__(self) -> None:
         if not callable(self.function):
             raise ValueError(f"a Policy needs a function, not {short_repr(self.function)}")
-        if isinstance(self.actions, _Unsaid):
-            object.__setattr__(self, "actions", "legal")
-            if self.observation == "float":
-                warnings.warn(
-                    'this Policy will be offered all legal actions. Give actions="sensible" if it '
-                    'learnt with that, or it will play very badly; else give actions="legal".',
-                    stacklevel=3,
-                )
+        if not (self.observation and self.actions):
+            raise ValueError(
+                "a Policy needs both observation= and actions=, as in the environment that it "
+                'learnt in: unless you chose others, "float" and "sensible" for gymnasium.make, '
+                'make_vec and sb3_env, and "raw" and "legal" for env, parallel_env and batch'
+            )
         if isinstance(self.function, getattr(sys.modules.get("torch.nn"), "Module", ())):
             object.__setattr__(self, "function", TorchModule(self.function))
         for setting, admits in SETTINGS.items():

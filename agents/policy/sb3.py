@@ -10,9 +10,9 @@ from cardtable.core.text import short_repr
 
 def settings_of(model: Any) -> dict[str, Any]:
     """Our spaces carry them, and a model keeps its spaces, through `save` and `load` too."""
-    is_float = np.issubdtype(model.observation_space.dtype, np.floating)
-    guessed = {"observation": "float" if is_float else "raw"}
-    return getattr(model.action_space, "settings", None) or guessed
+    first_release = {"observation": "raw", "actions": "legal"}
+    is_raw = model.observation_space.dtype == np.int8
+    return getattr(model.action_space, "settings", None) or (first_release if is_raw else {})
 
 
 class MaskableActor:

@@ -36,4 +36,4 @@ def _equilibrium(observations: Array, masks: Array) -> Array:
     return np.stack([1 - bets, bets], axis=1)
 
 
-equilibrium = agents.Policy(_equilibrium, name="equilibrium")
+equilibrium = agents.Policy(_equilibrium, "raw", "legal", name="equilibrium")
