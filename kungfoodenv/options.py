@@ -12,7 +12,7 @@ from cardtable.core.options import FLAG, IntRange, OneOf, option
 from cardtable.core.text import short_repr
 from cardtable.layout import Layout
 from kungfoodenv.deck.cards import HAND_SIZE, Deck, Trigger, Type
-from kungfoodenv.deck.file import built_in_deck, parse_deck, read_deck, to_csv
+from kungfoodenv.deck_file import built_in_deck, parse_deck, read_deck, to_csv
 from kungfoodenv.engine.observation import sections
 from kungfoodenv.engine.state import FIRST_CARD, Setup
 

@@ -1,6 +1,5 @@
 """Finding a table in a file, however a spreadsheet or an editor saved it."""
 
-import codecs
 import csv
 import itertools
 import re
@@ -11,13 +10,7 @@ from dataclasses import dataclass
 DELIMITERS = ",;\t|"
 TITLE_LINES = 100  # the header is looked for in this many lines that are not blank
 
-_MARKS = {  # the mark of UTF-32 begins with that of UTF-16, so it comes first
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"
 _WORKBOOKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\xad]|\x1a\\Z")
 _FORMULA = re.compile(r"'*[=+\-@]")
@@ -32,15 +25,13 @@ class Table:
 def decode(content: bytes) -> str:
     if content.startswith(_WORKBOOKS):
         raise ValueError("this is a workbook; save it as CSV")
-    encodings = [name for mark, name in _MARKS.items() if content.startswith(mark)][:1]
-    if not encodings and content.count(0) > len(content) // 4:
-        encodings = ["utf-16-be" if content[::2].count(0) > content[1::2].count(0) else "utf-16-le"]
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            return content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise ValueError("this is not text in UTF-8, UTF-16 or Windows-1252")
+    import chardet  # here, since the built-in deck needs none
+
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
+    try:
+        return content.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError:
+        raise ValueError("this is not text in UTF-8, UTF-16 or Windows-1252") from None
 
 
 def find_table(text: str, columns: Collection[str]) -> Table:

@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kungfoodenv
+from kungfoodenv import kungfood_v0
 from kungfoodenv.deck.cards import Deck, Kind
-from kungfoodenv.deck.file import built_in_deck, parse_deck, read_deck, to_csv
+from kungfoodenv.deck_file import built_in_deck, parse_deck, read_deck, to_csv
 
 CLEAN = """\
 id,name,type,sound,count,value,resolve,opportunity,compatible,trigger,origin
@@ -56,11 +57,17 @@ def read(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"], ids=repr)
 @pytest.mark.parametrize("delimiter", ",;\t", ids=repr)
+def test_delimiters_and_line_ends(read, delimiter, line_end):
+    assert read(saved(ROWS, delimiter=delimiter, lineterminator=line_end)) == DECK
+
+
 @pytest.mark.parametrize(
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 )
-def test_encodings_delimiters_and_line_ends(read, encoding, delimiter, line_end):
-    assert read(saved(ROWS, delimiter=delimiter, lineterminator=line_end).encode(encoding)) == DECK
+def test_a_name_is_read_alike_in_every_encoding(read, encoding):
+    western = ["É", "Ångström™", "€5 Ça ça", "Œuf “dur”", "½ Jalapeño"]
+    for name in western + ["麻婆豆腐", "刀", "김치", "🍜", "🔥🔥🔥"] * (encoding != "cp1252"):
+        assert read(CLEAN.replace("Crêpe Flip", name).encode(encoding)).by_id["flip"].name == name
 
 
 SAME_DECK = {
@@ -179,7 +186,7 @@ def test_a_deck_made_in_python_is_checked_too():
 
 def test_the_built_in_deck_saved_another_way_gives_the_default_rules(read):
     read(to_csv(built_in_deck()).replace(",", ";").encode("utf-16"))
-    assert kungfoodenv.Rules(deck_file="my.csv") == kungfoodenv.Rules()
+    assert kungfood_v0.Rules(deck_file="my.csv") == kungfood_v0.Rules()
 
 
 def test_control_characters_in_a_name_are_spelled_out(read):
