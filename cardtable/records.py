@@ -3,14 +3,14 @@
 import dataclasses
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cardtable.core.files import PathLike, atomic_write
 from cardtable.core.game import GameSpec, Rules
-from cardtable.core.options import OneOf
+from cardtable.core.options import IntRange, OneOf
 from cardtable.core.registry import find, versions
 from cardtable.core.rng import check_seed
 from cardtable.core.text import short_repr
@@ -31,6 +31,8 @@ class GameRecord:
     actions: tuple[str, ...]  # of `rules.action_names`
     deck: tuple[str, ...] | None = None  # the order of a stacked deck
     players: tuple[str, ...] | None = None  # a name for each seat
+    # By step: all that a language model replied when asked. After a forfeit it has one step more.
+    replies: Mapping[int, tuple[str, ...]] = dataclasses.field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "seed", check_seed(self.seed))
@@ -39,6 +41,12 @@ class GameRecord:
             object.__setattr__(self, "deck", _texts("deck", self.deck))
         if self.players is not None:
             object.__setattr__(self, "players", check_names(self.players, self.rules))
+        step = IntRange(1, len(self.actions) + 1)
+        replies = {
+            step("the step of a reply", at): _texts("the replies of a step", texts)
+            for at, texts in self.replies.items()
+        }
+        object.__setattr__(self, "replies", replies)
 
     def positions(self, **env_options: Any) -> Iterator[Any]:
         """One `CardEnv`, yielded after the deal and again after each action."""
@@ -76,6 +84,7 @@ class GameRecord:
             "deck": self.deck,
             "players": self.players,
             "actions": self.actions,
+            **({"replies": self.replies} if self.replies else {}),
         }
         lines = (f'  "{name}": {json.dumps(value)}' for name, value in fields.items())
         return "{\n" + ",\n".join(lines) + "\n}\n"
@@ -89,7 +98,7 @@ class GameRecord:
 
 
 def load(path: PathLike, game: str | None = None) -> GameRecord:
-    """Reads a record, and checks that it replays. With the id `game`, no other is admitted."""
+    """Reads a record, and checks that it replays. With `game`, no other is admitted."""
     with Path(path).open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     try:
@@ -131,7 +140,13 @@ def _parse(content: bytes, wanted: str | None) -> GameRecord:
         actions=_field(fields, "actions", list),
         deck=fields.get("deck"),
         players=fields.get("players"),
+        replies=_by_step(_field(fields, "replies", dict)) if "replies" in fields else {},
     )
+
+
+def _by_step(replies: dict[str, Any]) -> dict[Any, Any]:
+    """JSON has only strings for keys."""
+    return {int(at) if re.fullmatch("[0-9]{1,9}", at) else at: replies[at] for at in replies}
 
 
 def _read_json(content: bytes) -> Any:

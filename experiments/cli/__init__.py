@@ -48,14 +48,14 @@ class _Subcommands(click.Group):
 @click.group(
     cls=_Subcommands,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
-    epilog="Example:\n\n\b\n  cardtable tournament kaboo-v0 --bots heuristic random --out runs/one",
+    epilog="Example:\n\n\b\n  cardtable tournament kaboo --bots heuristic random --out runs/one",
 )
 @click.version_option(cardtable.__version__, prog_name="cardtable")
 @click.option(
     TRACEBACK, is_flag=True, expose_value=False, help="With any command: show where an error arose."
 )
 def cli() -> None:
-    """Train, rate, watch and play agents for card games: kaboo-v0, kungfood-v1 and kungfood-v0."""
+    """Train, rate, watch and play agents for the card games kaboo, smallkaboo and kungfood."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -6,15 +6,15 @@ from cardtable.render.english import encodable
 from experiments.cli._options import GAME, example
 from experiments.decks import summarise
 from experiments.games import rules_for
-from kungfoodenv import Rules
-from kungfoodenv.deck.file import read_deck, to_csv
+from kungfoodenv.deck_file import read_deck, to_csv
+from kungfoodenv.options import Rules
 
 
 @click.command(
     epilog=example(
-        "cardtable deck --game kungfood-v1 > mine.csv",
+        "cardtable deck > mine.csv",
         "cardtable deck mine.csv",
-        "cardtable play kungfood-v1 --rule deck_file=mine.csv",
+        "cardtable play kungfood --rule deck_file=mine.csv",
     )
 )
 @click.argument("file", required=False)

@@ -12,8 +12,8 @@ from experiments.cli._options import WithLists, example, plays_a_game, seed_opti
 @click.command(
     cls=WithLists,
     epilog=example(
-        "cardtable play kaboo-v0",
-        "cardtable play kungfood-v1 --players 3 --bots search random --out game.json",
+        "cardtable play kaboo",
+        "cardtable play kungfood --players 3 --bots search random --out game.json",
     ),
 )
 @plays_a_game
@@ -41,7 +41,7 @@ from experiments.cli._options import WithLists, example, plays_a_game, seed_opti
 def command(rules: Rules, bots: tuple[str, ...], **settings: Any) -> None:
     """Play against bots, in the terminal.
 
-    GAME is an id, such as kaboo-v0 or kungfood-v1; a bare name means -v0.
+    GAME is a name or an id, such as kaboo or kungfood-v1.
     It starts with the rules, and gives a hint when you ask.
     """
     from experiments.play.session import play

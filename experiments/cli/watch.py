@@ -23,8 +23,8 @@ def _one_seat_each(arguments: dict[str, Any]) -> int | None:
 @click.command(
     cls=WithLists,
     epilog=example(
-        "cardtable watch kaboo-v0 --bots ppo heuristic",
-        "cardtable watch kungfood-v1 --bots search my_bot:MyBot random --out game.html",
+        "cardtable watch kaboo --bots ppo heuristic",
+        "cardtable watch kungfood --bots search my_bot:MyBot random --out game.html",
     ),
 )
 @functools.partial(
@@ -50,7 +50,7 @@ def command(
 ) -> None:
     """Play one game among bots, and tell it or draw it.
 
-    GAME is an id, such as kaboo-v0 or kungfood-v1; a bare name means -v0.
+    GAME is a name or an id, such as kaboo or kungfood-v1.
     """
     from experiments.play import watch
 

@@ -67,7 +67,7 @@ def play(
 
 
 def _new_path(rules: Rules) -> Path:
-    paths = (Path("runs", f"{rules.game.id}-{number}.json") for number in itertools.count(1))
+    paths = (Path("runs", f"{rules.game.name}-{number}.json") for number in itertools.count(1))
     return next(path for path in paths if not path.exists())
 
 

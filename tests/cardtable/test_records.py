@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 import kabooenv
 import kungfoodenv
 from cardtable import records
-from kungfoodenv import kungfood_v1
+from kungfoodenv import kungfood_v0
 from tests.processes import ROOT, python
 
 VERSION_1 = Path(__file__).with_name("records_v1")
@@ -82,7 +83,7 @@ def test_a_sampled_world_has_no_record():
         ({"format_version": 2}, "version 2, and this cardtable reads version 1: upgrade"),
         ({"format_version": True}, "format_version must be a whole number"),
         ({"game": "chess"}, "no game 'chess'"),
-        ({"game_version": 7}, "kungfood-v7, and this cardtable has kungfood-v0"),
+        ({"game_version": 7}, "kungfood-v7, and this cardtable has kungfood-v1, kungfood-v0"),
         ({"options": {"jokers": 1}}, "no option 'jokers'"),
         ({"options": {"render_mode": "human"}}, "no option 'render_mode'"),
         ({"options": {"self": 1}}, "no option 'self'"),
@@ -96,6 +97,9 @@ def test_a_sampled_world_has_no_record():
         ({"actions": ["pass", "pass", "target:1"]}, "step 3 does not replay: player_2: target:1"),
         ({"deck": ["pot-lid"]}, "deck must be the whole deck"),
         ({"players": ["Ann"]}, "players must be 3 names"),
+        ({"replies": ["pass"]}, "replies must be an object"),
+        ({"replies": {"first": ["pass"]}}, "the step of a reply must be a whole number from 1"),
+        ({"replies": {"1": "pass"}}, "replies of a step must be a list of strings"),
     ],
 )
 def test_a_wrong_record_is_refused_with_its_name_and_the_cause(changes, cause, tmp_path):
@@ -109,15 +113,21 @@ def test_actions_after_the_end_are_refused(tmp_path):
 
 
 def test_a_record_of_another_game_is_refused_on_request():
-    with pytest.raises(ValueError, match="a record of 'kaboo', not of 'kungfood'"):
+    with pytest.raises(ValueError, match="a record of 'kaboo-v0', not of 'kungfood'"):
         records.load(VERSION_1 / "kaboo.json", game="kungfood")
 
 
-def test_a_bare_name_admits_only_the_first_version(tmp_path):
-    played(kungfood_v1, 3).record().save(tmp_path / "game.json")
-    assert records.load(tmp_path / "game.json", game="kungfood-v1").rules.game.id == "kungfood-v1"
-    with pytest.raises(ValueError, match="a record of 'kungfood-v1', not of 'kungfood'"):
-        records.load(tmp_path / "game.json", game="kungfood")
+def test_a_record_keeps_its_version_which_a_bare_name_admits(tmp_path):
+    played(kungfood_v0, 3).record().save(tmp_path / "game.json")
+    assert records.load(tmp_path / "game.json", game="kungfood").rules.game.id == "kungfood-v0"
+    with pytest.raises(ValueError, match="a record of 'kungfood-v0', not of 'kungfood-v1'"):
+        records.load(tmp_path / "game.json", game="kungfood-v1")
+
+
+def test_replies_are_kept_by_step(tmp_path):
+    record = replace(played(kabooenv, 3).record(), replies={2: ["?\ud800", "A0"], 4: ["no"]})
+    record.save(tmp_path / "game.json")
+    assert records.load(tmp_path / "game.json").replies == {2: ("?\ud800", "A0"), 4: ("no",)}
 
 
 def test_a_record_loads_with_no_game_imported():

@@ -1,8 +1,8 @@
 """`cardtable deck`."""
 
 from experiments.cli import main
-from kungfoodenv import kungfood_v1
-from kungfoodenv.deck.file import built_in_deck, parse_deck
+from kungfoodenv import kungfood_v0, kungfood_v1
+from kungfoodenv.deck_file import parse_deck
 
 DECK = """\
 id;name;type;sound;count;value;resolve;opportunity;compatible;trigger
@@ -13,14 +13,14 @@ lid;Lid;block;Waa;2;0;0;0;Ka;
 """
 
 
-def test_with_no_file_it_prints_the_built_in_deck(capsys):
+def test_with_no_file_it_prints_the_newest_built_in_deck(capsys):
     assert main(["deck"]) == 0
-    assert parse_deck(capsys.readouterr().out, "output") == built_in_deck()
+    assert parse_deck(capsys.readouterr().out, "output") == kungfood_v1.Rules().deck
 
 
 def test_it_prints_the_deck_of_a_version_of_kung_food_and_of_no_other_game(capsys):
-    assert main(["deck", "--game", "kungfood-v1"]) == 0
-    assert parse_deck(capsys.readouterr().out, "output") == kungfood_v1.Rules().deck
+    assert main(["deck", "--game", "kungfood-v0"]) == 0
+    assert parse_deck(capsys.readouterr().out, "output") == kungfood_v0.Rules().deck
     assert main(["deck", "--game", "kaboo"]) != 0
     assert "must be a version of Kung Food, not kaboo" in capsys.readouterr().err
 

@@ -197,6 +197,12 @@ def test_it_offers_to_pass_by_itself_and_still_asks_about_a_known_match(capsys, 
 
 
 def test_a_policy_that_plays_from_memory_can_be_the_opponent(tmp_path):
-    policy = agents.Policy(lambda seen, masks: masks, memory="none", name="forgetful")
+    policy = agents.Policy(
+        lambda seen, masks: masks,
+        observation="raw",
+        actions="legal",
+        memory="none",
+        name="forgetful",
+    )
     record = play(KABOO, [policy], 1, 0, tmp_path / "game.json", typing())
     assert (record.players[0], record.actions[0]) == ("forgetful", "draw")
