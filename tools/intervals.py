@@ -13,10 +13,10 @@ import scipy
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from experiments.cli._options import plays_a_game
+from experiments.tournament.lineups import choose_lineups
 from experiments.tournament.playing.dispatch import open_pool, play_deals
-from experiments.tournament.playing.referee import Referee
+from experiments.tournament.referee import Referee
 from experiments.tournament.run import make_plan
-from experiments.tournament.scheduling.lineups import choose_lineups
 from experiments.tournament.settings import Settings
 from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap, SampledWins
 from experiments.tournament.statistics.luce import ELO, fit_ratings

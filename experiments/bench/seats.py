@@ -7,9 +7,8 @@ import time
 from cardtable.core.game import Rules
 from cardtable.envs.seat import Seat
 from experiments.bench.timing import Contender, on_cores
-from experiments.tournament.playing.referee import Referee
-from experiments.tournament.scheduling.entrant import Entrant, Kind
-from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.plan import Entrant, Kind, Plan
+from experiments.tournament.referee import Referee
 
 
 def views(name: str, rules: Rules) -> Contender:

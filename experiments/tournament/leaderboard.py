@@ -11,15 +11,15 @@ from cardtable.core.files import PathLike, atomic_write
 from cardtable.core.rng import fold_in
 from experiments.games import rules_for
 from experiments.tournament import Results, Settings, print_results, tournament
+from experiments.tournament.folder import JOURNAL, SETTINGS, read_plan
+from experiments.tournament.journal import open_journal
 from experiments.tournament.output import phrases
+from experiments.tournament.plan import Plan
 from experiments.tournament.resume import as_stored
 from experiments.tournament.run import make_plan
-from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.settings import MAX_DEALS
 from experiments.tournament.statistics.pooled import pool
 from experiments.tournament.statistics.tally import Tally
-from experiments.tournament.storage.folder import JOURNAL, SETTINGS, read_plan
-from experiments.tournament.storage.journal import open_journal
 
 BOTS = ("heuristic@plain", "heuristic", "search", "ppo")
 MORE_DEALS = 20  # times as many, among the quick bots alone

@@ -8,13 +8,12 @@ import numpy as np
 from cardtable.core.files import PathLike
 from cardtable.core.options import IntRange
 from cardtable.records import MAX_NAME, GameRecord
+from experiments.tournament.chunk import Chunk
+from experiments.tournament.folder import JOURNAL, SETTINGS, read_plan
 from experiments.tournament.hosting.entry import enter, names_a_module
-from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.playing.referee import Referee
-from experiments.tournament.scheduling.entrant import Entrant, Kind
-from experiments.tournament.scheduling.plan import Plan
-from experiments.tournament.storage.folder import JOURNAL, SETTINGS, read_plan
-from experiments.tournament.storage.journal import open_journal
+from experiments.tournament.journal import open_journal
+from experiments.tournament.plan import Entrant, Kind, Plan
+from experiments.tournament.referee import Referee
 
 
 def game_record(folder: PathLike, game: int) -> GameRecord:

@@ -9,12 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from cardtable.core.state_array import StateArray
+from experiments.tournament.chunk import Chunk
+from experiments.tournament.folder import SETTINGS, read_plan
 from experiments.tournament.hosting.entry import enter
-from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.scheduling.entrant import Entrant, Kind
-from experiments.tournament.scheduling.plan import Plan
-from experiments.tournament.storage.folder import SETTINGS, read_plan
-from experiments.tournament.storage.journal import Journal
+from experiments.tournament.journal import Journal
+from experiments.tournament.plan import Entrant, Kind, Plan
 
 RUNS = Path("runs")
 

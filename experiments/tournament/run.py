@@ -6,19 +6,8 @@ from pathlib import Path
 
 from cardtable.core.text import short_repr
 from experiments.terminal import progress_bar
-from experiments.tournament.hosting.entry import enter_all
-from experiments.tournament.output import csv_files, phrases
-from experiments.tournament.output.report import write_report
-from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.playing.dispatch import open_pool, play_deals
-from experiments.tournament.playing.pools import WorkerPool
-from experiments.tournament.resume import as_stored, default_folders, doubtful_deals, find_change
-from experiments.tournament.scheduling.lineups import choose_lineups
-from experiments.tournament.scheduling.plan import Plan
-from experiments.tournament.settings import Settings
-from experiments.tournament.statistics.results import Results, rate
-from experiments.tournament.statistics.tally import Tally
-from experiments.tournament.storage.folder import (
+from experiments.tournament.chunk import Chunk
+from experiments.tournament.folder import (
     GAMES,
     PAIRS,
     RATINGS,
@@ -26,7 +15,18 @@ from experiments.tournament.storage.folder import (
     check_folder,
     claim_folder,
 )
-from experiments.tournament.storage.journal import Journal
+from experiments.tournament.hosting.entry import enter_all
+from experiments.tournament.journal import Journal
+from experiments.tournament.lineups import choose_lineups
+from experiments.tournament.output import csv_files, phrases
+from experiments.tournament.output.report import write_report
+from experiments.tournament.plan import Plan
+from experiments.tournament.playing.dispatch import open_pool, play_deals
+from experiments.tournament.playing.pools import WorkerPool
+from experiments.tournament.resume import as_stored, default_folders, doubtful_deals, find_change
+from experiments.tournament.settings import Settings
+from experiments.tournament.statistics.results import Results, rate
+from experiments.tournament.statistics.tally import Tally
 
 _MANY_SEATINGS = 1000  # whose rating takes long enough to be announced
 

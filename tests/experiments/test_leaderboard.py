@@ -8,8 +8,8 @@ from experiments.tournament import Settings, tournament
 from experiments.tournament import leaderboard as boards
 from experiments.tournament.leaderboard import BEGIN, END, Board, LeaderboardSettings, leaderboard
 from experiments.tournament.output import phrases
+from experiments.tournament.plan import Plan
 from experiments.tournament.run import make_plan
-from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.statistics.luce import ELO
 from experiments.tournament.statistics.pooled import pool
 from experiments.tournament.statistics.results import rate

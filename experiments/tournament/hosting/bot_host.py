@@ -26,15 +26,15 @@ from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
 from cardtable.envs.seat import Seat
 from cardtable.render.recall import Sealed
+from experiments.tournament.chunk import Cause, ForfeitError
 from experiments.tournament.hosting.children import take_children_along
 from experiments.tournament.hosting.clock import LINGER_SECONDS, Clock, Overrun
 from experiments.tournament.hosting.events import EventLine
-from experiments.tournament.hosting.faults import Cause, ForfeitError
 from experiments.tournament.hosting.file_watch import FileWatch
 from experiments.tournament.hosting.fingerprint import Fingerprint
 from experiments.tournament.hosting.libraries import PACKAGE_FOLDERS
 from experiments.tournament.hosting.seeding import Generators
-from experiments.tournament.scheduling.entrant import Entrant
+from experiments.tournament.plan import Entrant
 
 IMPORT_SECONDS = 300.0
 

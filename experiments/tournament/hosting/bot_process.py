@@ -16,12 +16,12 @@ from cardtable.core.game import Rules
 from cardtable.core.history import Events
 from cardtable.core.state_array import StateArray
 from cardtable.render.recall import UNKNOWN, recall
+from experiments.tournament.chunk import Cause, ForfeitError, LostWorkerError
 from experiments.tournament.hosting.bot_host import Loaded
 from experiments.tournament.hosting.children import OWN_GROUP, kill_group
 from experiments.tournament.hosting.events import EventsWanted
-from experiments.tournament.hosting.faults import Cause, ForfeitError, LostWorkerError
 from experiments.tournament.hosting.fingerprint import Fingerprint
-from experiments.tournament.scheduling.entrant import Entrant, digest
+from experiments.tournament.plan import Entrant, digest
 
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "

@@ -23,12 +23,12 @@ from agents.policy import Policy, PolicyBot
 from agents.registry import split_temperature, weights_path
 from cardtable.core.game import Rules
 from cardtable.core.text import printable, short_repr
+from experiments.tournament.chunk import ForfeitError
 from experiments.tournament.hosting.bot_host import without_function
 from experiments.tournament.hosting.bot_process import BotProcess
-from experiments.tournament.hosting.faults import ForfeitError
 from experiments.tournament.hosting.fingerprint import Fingerprint
 from experiments.tournament.hosting.seeding import GLOBAL_GENERATORS
-from experiments.tournament.scheduling.entrant import Entrant, Kind, digest
+from experiments.tournament.plan import Entrant, Kind, digest
 
 _WEIGHTS = ".safetensors"
 

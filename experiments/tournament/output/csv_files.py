@@ -14,12 +14,11 @@ import numpy as np
 
 from cardtable.core.files import atomic_open
 from cardtable.core.game import Rules
-from experiments.tournament.hosting.faults import Cause
-from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.scheduling.plan import Plan, default_options
+from experiments.tournament.chunk import Cause, Chunk
+from experiments.tournament.folder import FORMAT_VERSION
+from experiments.tournament.plan import Plan, default_options
 from experiments.tournament.statistics.bootstrap import Estimate
 from experiments.tournament.statistics.results import Results
-from experiments.tournament.storage.folder import FORMAT_VERSION
 
 GAME_COLUMNS = (
     *("game", "deal", "seed", "lineup", "seat", "bot"),

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Callable, Iterable
 
 from cardtable.core.text import printable
-from experiments.tournament.hosting.faults import Forfeit
+from experiments.tournament.chunk import Forfeit
 from experiments.tournament.output.csv_files import changed_options
-from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.plan import Plan
 from experiments.tournament.statistics.bootstrap import Estimate
 from experiments.tournament.statistics.results import Results, Standing
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import jinja2
 
 from cardtable.core.files import atomic_write
+from experiments.tournament.folder import FORMAT_VERSION, versions
 from experiments.tournament.output import phrases
 from experiments.tournament.statistics.bootstrap import RESAMPLES, Estimate
 from experiments.tournament.statistics.results import Results
-from experiments.tournament.storage.folder import FORMAT_VERSION, versions
 
 _MOST_TICKS = 7
 _FAR = 250  # Elo between neighbours: about four wins to one

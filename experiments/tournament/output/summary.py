@@ -8,9 +8,9 @@ from rich.table import Table
 
 from cardtable.core.text import printable
 from experiments import terminal
+from experiments.tournament.folder import OUTPUTS, SETTINGS
 from experiments.tournament.output import phrases
 from experiments.tournament.statistics.results import Results
-from experiments.tournament.storage.folder import OUTPUTS, SETTINGS
 
 # Apart, so that each fits in 80 columns.
 _TABLES = (

@@ -11,10 +11,10 @@ from typing import Any
 import distributed
 
 from cardtable.core.text import short_repr
+from experiments.tournament.plan import Plan
 from experiments.tournament.playing.installed import check_code
 from experiments.tournament.playing.pools import WorkerPool
 from experiments.tournament.playing.worker import dismiss
-from experiments.tournament.scheduling.plan import Plan
 
 CONNECT_SECONDS = 10
 _Client: Any = distributed.Client  # Dask has no annotations for it

@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 
 from cardtable.core.extras import require
-from experiments.tournament.hosting.faults import LostWorkerError
-from experiments.tournament.playing.chunk import Chunk
+from experiments.tournament.chunk import Chunk, LostWorkerError
+from experiments.tournament.plan import Plan
 from experiments.tournament.playing.installed import installed_code
 from experiments.tournament.playing.pools import LocalPool, ThisProcess, WorkerPool
 from experiments.tournament.playing.worker import play_chunk
-from experiments.tournament.scheduling.plan import Plan
 from experiments.tournament.settings import MAX_WORKERS, Settings
 
 CHUNK_SECONDS = 1.0

@@ -11,7 +11,7 @@ from cardtable.core.game import Rules
 _PLAYS = (
     "cardtable",
     "agents",
-    *(f"experiments/tournament/{job}" for job in ("hosting", "playing", "scheduling")),
+    *(f"experiments/tournament/{job}" for job in ("hosting", "playing", "plan.py", "referee.py")),
 )
 _TEXT, _DATA = (".py", ".csv", ".json"), (".safetensors", ".npy", ".npz")
 

@@ -10,8 +10,8 @@ from agents.policy import Policy, PolicyError
 from cardtable.compiler import Array
 from cardtable.core.rng import fold_in
 from cardtable.core.state_array import StateArray
+from experiments.tournament.chunk import Cause, ForfeitError, LostWorkerError
 from experiments.tournament.hosting.bot_process import BotProcess
-from experiments.tournament.hosting.faults import Cause, ForfeitError, LostWorkerError
 
 _PROBES = 8  # games on which a policy that has never answered is tried, before it is given up
 _COSTLY = (Cause.TIMEOUT, Cause.CRASH)

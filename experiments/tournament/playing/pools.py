@@ -9,9 +9,9 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from typing import Any
 
-from experiments.tournament.playing.referee import Referee
+from experiments.tournament.plan import Plan
 from experiments.tournament.playing.worker import dismiss
-from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.referee import Referee
 
 
 class WorkerPool(Executor):

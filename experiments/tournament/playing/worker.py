@@ -3,10 +3,10 @@
 import threading
 import time
 
-from experiments.tournament.playing.chunk import Chunk
+from experiments.tournament.chunk import Chunk
+from experiments.tournament.plan import Plan
 from experiments.tournament.playing.installed import check_code
-from experiments.tournament.playing.referee import Referee
-from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.referee import Referee
 
 _idle: dict[str, list[Referee]] = {}  # by the plan's token; a Dask worker has several threads
 _lock = threading.Lock()

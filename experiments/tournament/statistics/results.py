@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from cardtable.compiler import Array
-from experiments.tournament.hosting.faults import Forfeit
-from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.chunk import Forfeit
+from experiments.tournament.plan import Plan
 from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap, Estimate, SampledWins
 from experiments.tournament.statistics.luce import LuceModel
 from experiments.tournament.statistics.tally import Tally

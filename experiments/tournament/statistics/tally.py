@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from experiments.tournament.hosting.faults import Forfeit, earliest
-from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.chunk import Chunk, Forfeit, earliest
+from experiments.tournament.plan import Plan
 
 MAX_BLOCKS = 2000
 

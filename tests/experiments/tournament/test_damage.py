@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from experiments.tournament import game_record
-from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.storage.folder import claim_folder, read_plan
+from experiments.tournament.chunk import Chunk
+from experiments.tournament.folder import claim_folder, read_plan
 from tests.experiments.tournament.runs import contents, run
 
 

@@ -14,9 +14,9 @@ import kungfoodenv
 import kungfoodenv.kungfood_v1
 from experiments.cli import main
 from experiments.tournament import Settings, game_record, print_results
+from experiments.tournament.folder import claim_folder, read_plan
 from experiments.tournament.playing import dispatch
 from experiments.tournament.run import make_plan
-from experiments.tournament.storage.folder import claim_folder, read_plan
 from tests.experiments.tournament.runs import SHORT, contents, rows, run
 
 VERSION_1 = Path(__file__).with_name("version_1")

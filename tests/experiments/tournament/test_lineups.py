@@ -4,7 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from experiments.tournament.scheduling.lineups import GAMES_A_DEAL, choose_lineups
+from experiments.tournament.lineups import GAMES_A_DEAL, choose_lineups
 
 
 @pytest.mark.parametrize("seats", range(2, 9))

@@ -11,10 +11,10 @@ import kabooenv
 from agents import description
 from experiments.cli import main
 from experiments.tournament import Settings, print_results
+from experiments.tournament import plan as plans
+from experiments.tournament.folder import claim_folder
 from experiments.tournament.playing import dispatch
-from experiments.tournament.playing.referee import Referee
-from experiments.tournament.scheduling import plan as plans
-from experiments.tournament.storage.folder import claim_folder
+from experiments.tournament.referee import Referee
 from kungfoodenv import kungfood_v1
 from tests.experiments.tournament.runs import SHORT, rows, run, user
 

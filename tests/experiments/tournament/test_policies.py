@@ -12,13 +12,12 @@ import pytest
 
 import agents
 from experiments.tournament import Settings, game_record
-from experiments.tournament.hosting.faults import Cause, ForfeitError
-from experiments.tournament.playing import referee as referee_module
-from experiments.tournament.playing.referee import Referee
+from experiments.tournament import referee as referee_module
+from experiments.tournament.chunk import Cause, ForfeitError
+from experiments.tournament.lineups import choose_lineups
+from experiments.tournament.plan import Entrant, Kind, Plan
+from experiments.tournament.referee import Referee
 from experiments.tournament.run import make_plan
-from experiments.tournament.scheduling.entrant import Entrant, Kind
-from experiments.tournament.scheduling.lineups import choose_lineups
-from experiments.tournament.scheduling.plan import Plan
 from tests.experiments.tournament.runs import SHORT, rows, run, user
 
 

@@ -6,11 +6,10 @@ import pytest
 import scipy
 
 import kabooenv
+from experiments.tournament.chunk import Chunk
+from experiments.tournament.lineups import choose_lineups
 from experiments.tournament.output import phrases
-from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.scheduling.entrant import Entrant, Kind
-from experiments.tournament.scheduling.lineups import choose_lineups
-from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.plan import Entrant, Kind, Plan
 from experiments.tournament.statistics import tally as tally_module
 from experiments.tournament.statistics.luce import fit_ratings
 from experiments.tournament.statistics.results import rate

@@ -8,13 +8,12 @@ import pytest
 
 from cardtable.core.state_array import StateArray
 from experiments.tournament import Settings, game_record
+from experiments.tournament.chunk import Cause
 from experiments.tournament.hosting.clock import GRACE_SECONDS, LINGER_SECONDS
-from experiments.tournament.hosting.faults import Cause
-from experiments.tournament.playing.referee import Referee
+from experiments.tournament.lineups import choose_lineups
+from experiments.tournament.plan import Entrant, Kind, Plan
+from experiments.tournament.referee import Referee
 from experiments.tournament.run import make_plan
-from experiments.tournament.scheduling.entrant import Entrant, Kind
-from experiments.tournament.scheduling.lineups import choose_lineups
-from experiments.tournament.scheduling.plan import Plan
 from tests.experiments.tournament.runs import SHORT, has_ended, rows, run, user, wait_until
 
 RANDOM = Entrant("random", Kind.BUILT_IN, "random")

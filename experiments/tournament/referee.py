@@ -9,19 +9,18 @@ import agents
 from agents.luck.meter import LuckMeter
 from cardtable.compiler import Array
 from cardtable.core.state_array import StateArray
-from experiments.tournament.hosting.bot_process import BotProcess
-from experiments.tournament.hosting.entry import load_compiled
-from experiments.tournament.hosting.faults import (
+from experiments.tournament.chunk import (
     Cause,
+    Chunk,
     Forfeit,
     ForfeitError,
     LostWorkerError,
     earliest,
 )
-from experiments.tournament.playing.chunk import Chunk
+from experiments.tournament.hosting.bot_process import BotProcess
+from experiments.tournament.hosting.entry import load_compiled
+from experiments.tournament.plan import Kind, Plan
 from experiments.tournament.playing.policy_player import PolicyPlayer
-from experiments.tournament.scheduling.entrant import Kind
-from experiments.tournament.scheduling.plan import Plan
 
 
 class Referee:

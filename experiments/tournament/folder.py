@@ -11,8 +11,8 @@ from typing import Any
 import cardtable
 from cardtable.core.files import atomic_write
 from cardtable.core.text import printable, short_repr
-from experiments.tournament.scheduling.plan import Plan
-from experiments.tournament.storage.journal import Journal, open_journal
+from experiments.tournament.journal import Journal, open_journal
+from experiments.tournament.plan import Plan
 
 FORMAT = "cardtable-tournament"
 FORMAT_VERSION = 1

@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 
 from cardtable.core.text import printable, short_repr
-from experiments.tournament.hosting.faults import Cause, Forfeit
-from experiments.tournament.playing.chunk import Chunk
-from experiments.tournament.scheduling.plan import Plan
+from experiments.tournament.chunk import Cause, Chunk, Forfeit
+from experiments.tournament.plan import Plan
 
 _LOCK_AND_CREATE = """
 PRAGMA locking_mode = EXCLUSIVE;

@@ -1,1 +1,0 @@
-"""The folder of a run, and the games that it holds so far."""
