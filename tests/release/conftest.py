@@ -5,19 +5,24 @@ from pathlib import Path
 
 import pytest
 
+from .playing import DECISION_LOG
+
 
 @pytest.fixture(scope="session")
-def release_files(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    with tarfile.open(Path(__file__).with_name("saved.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
-    return folder
+def unpacked(tmp_path_factory):
+    root = tmp_path_factory.mktemp("releases")
+    for path in Path(__file__).parent.glob("*/saved.tar.xz"):
+        with tarfile.open(path) as archive:
+            archive.extractall(root / path.parent.name, filter="data")
+    return root
 
 
 @pytest.fixture
-def saved(release_files, tmp_path, monkeypatch):
+def saved(release, unpacked, tmp_path, monkeypatch):
     """A fresh copy of all that the release saved, as the working directory."""
-    folder = shutil.copytree(release_files, tmp_path / "saved")
+    folder = shutil.copytree(unpacked / release, tmp_path / "saved")
     monkeypatch.chdir(folder)
+    monkeypatch.setenv(DECISION_LOG, str(folder / "decisions"))
     monkeypatch.setattr(sys, "path", [*sys.path])  # commands add to it
-    return folder
+    yield folder
+    sys.modules.pop("eager", None)

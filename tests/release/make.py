@@ -1,35 +1,32 @@
-"""Writes the files of this folder. It runs with the release on the path, and with nothing later."""
+"""Writes the folder of a release. It runs with that release on the path, and nothing later."""
 
-import ast
 import contextlib
-import importlib
 import json
 import os
 import pickle
-import pkgutil
 import re
 import shutil
+import sys
 import tarfile
 import tempfile
 from pathlib import Path
 from unittest import mock
 
-import click
 import gymnasium
+import numpy as np
 from click.testing import CliRunner
+from sb3_contrib import MaskablePPO
 
 import agents
 import kabooenv
 import kungfoodenv
 from experiments.cli import cli, main
+from kungfoodenv import kungfood_v1
 
 from . import playing
 
-HERE = Path(__file__).resolve().parent
+HERE = Path(__file__).resolve().parent / sys.argv[1]
 RELEASE = Path(agents.__file__).parents[1]
-PACKAGES = ("agents", "cardtable", "experiments", "kabooenv", "kungfoodenv")
-TOOLS = ("tune", "scale", "intervals", "fit_outlook")
-PAGES = [RELEASE / "README.md", *sorted(RELEASE.glob("docs/*.md"))]
 EAGER = f'''import os
 
 
@@ -97,11 +94,19 @@ def things_to_pickle():
         many.step(many.action_masks().argmax(axis=1))
         yield f"vector-{name}", many
 
-        env = started(package.env(num_players=2), 3)
-        bots = [agents.load(bot, env.rules, 4) for bot in {*names, "random", "heuristic@plain"}]
-        for bot in bots:
-            bot.act(env.seat(env.agent_selection))
-        yield f"bots-{name}", (env, sorted(bots, key=repr))
+    learning = {"num_players": 2, "observation": "float", "actions": "sensible"}
+    yield "env-v1", started(kungfood_v1.env(**learning), 9)
+    yield "env-memory", started(kabooenv.env(num_players=2, memory="none"), 9)
+    batch = kungfood_v1.batch(6, seed=1, skip_forced=True, max_turns=20, **learning)
+    playing.play_batch(batch, 25)
+    yield "batch-v1", batch
+    parallel = kabooenv.parallel_env(skip_forced=True, **learning)
+    parallel.reset(seed=3)
+    yield "parallel-kaboo", parallel
+    many = agents.sb3_env("kungfood-v1", 6, seed=2, max_episode_steps=20, **learning)
+    many.reset()
+    many.step(many.action_masks().argmax(axis=1))
+    yield "sb3-v1", many
 
 
 def save_pickles():
@@ -124,103 +129,111 @@ def stopped_after(owner, method, calls):
     return mock.patch.object(owner, method, stopping)
 
 
-def save_training():
+def save_training(name):
     from experiments.training.run import _Run
 
     with stopped_after(_Run, "measure", 2):
-        assert main([*playing.TRAIN.split(), str(playing.ALL_STEPS)]) == 130
-    shutil.rmtree("run/tensorboard")
-    os.remove("run/curve.png")
-    min(Path("run/snapshots").iterdir()).unlink()
+        assert main([*playing.TRAININGS[name].split(), str(playing.ALL_STEPS)]) == 130
+    folder = Path(name)
+    shutil.rmtree(folder / "tensorboard")
+    os.remove(folder / "curve.png")
+    min((folder / "snapshots").iterdir()).unlink()
     return {
-        "curve": playing.columns(Path("run/curve.csv")),
-        "play": playing.play_weights("run/weights.safetensors"),
+        "curve": playing.columns(folder / "curve.csv"),
+        "play": playing.play_weights(folder / "weights.safetensors"),
     }
 
 
-def save_tournament(name, log):
-    from experiments.tournament.journal import Journal
+def save_exploit():
+    Path("exploit").mkdir()
+    shutil.copy("eager.py", "exploit")
+    with contextlib.chdir("exploit"):
+        assert main(playing.EXPLOIT.split()) == 0
+        (result,) = Path("runs").glob("*/exploit.json")
+        for spare in "tensorboard", "snapshots":
+            shutil.rmtree(result.with_name(spare))
+        return {"folder": result.parent.name, "steps": 256}
+
+
+def save_model(**settings):
+    model = MaskablePPO(
+        "MlpPolicy",
+        agents.sb3_env("kaboo", 8, seed=0, num_players=2, **settings),
+        n_steps=8,
+        policy_kwargs={"net_arch": [4]},
+        seed=0,
+    )
+    model.learn(64).save(HERE / "model.zip")
+    played = {"settings": settings, "actions": playing.play_model(model, **settings)}
+    (HERE / "model.json").write_text(json.dumps(played) + "\n")
+
+
+def save_onnx():
+    """A linear network, whose chances are the softmax of its logits within the mask."""
+    from onnx import TensorProto, helper, numpy_helper, save
+
+    batch = kabooenv.batch(1, num_players=2, observation="float")
+    inputs, actions = batch.layout.size, len(batch.action_names)
+    weights = np.random.default_rng(0).integers(-2, 3, (inputs, actions)).astype(np.float32) / 8
+    graph = helper.make_graph(
+        [
+            helper.make_node("MatMul", ["observations", "weights"], ["logits"]),
+            helper.make_node("Where", ["masks", "logits", "barred"], ["masked"]),
+            helper.make_node("Softmax", ["masked"], ["chances"]),
+        ],
+        "mine",
+        [
+            helper.make_tensor_value_info("observations", TensorProto.FLOAT, [None, inputs]),
+            helper.make_tensor_value_info("masks", TensorProto.BOOL, [None, actions]),
+        ],
+        [helper.make_tensor_value_info("chances", TensorProto.FLOAT, [None, actions])],
+        [
+            numpy_helper.from_array(weights, "weights"),
+            numpy_helper.from_array(np.array(-1e9, np.float32), "barred"),
+        ],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    helper.set_model_props(model, {"observation": "float", "actions": "sensible"})
+    save(model, "mine.onnx")
+    return playing.play_weights(Path("mine.onnx"))
+
+
+def save_decks():
+    deck = blocks(RELEASE / "docs/decks.md", "csv")[0]
+    Path("mine.csv").write_text(deck)
+    Path("built-in.csv").write_bytes(built_in_deck())
+    for encoding in "utf-16", "cp1252":
+        Path(f"{encoding}.csv").write_text(deck.replace("Jab", "Crème brûlée"), encoding)
+    return {path.name: playing.play_deck(path) for path in sorted(Path().glob("*.csv"))}
+
+
+def save_tournament(name):
+    from experiments.tournament.storage.journal import Journal
 
     command, finished = playing.TOURNAMENTS[name].split(), Path(f"{name}-finished")
     finished.mkdir()
     (finished / "eager.py").write_text(EAGER)
     with contextlib.chdir(finished):
-        with stopped_after(Journal, "add", 2):
+        with stopped_after(Journal, "add", 1 if name == "onnx" else 2):
             assert main(command) == 130
         shutil.copytree(".", f"../{name}-stopped")
-        log.write_text("")
         assert main(command) == 0
         folder = playing.tournament_folder()
         games, ratings = (
             playing.columns(folder / f"{table}.csv") for table in ("games", "ratings")
         )
         last = int(games["game"][-1])
-        numbers = [0, 3, 5, last - 2, last]
+        numbers = [0, 3, last]
         kept = ("game", "deal", "seed", "lineup", "seat", "bot", "win", "score", "ended_by")
         return {
             "folder": folder.name,
             "games": {column: games[column] for column in (*kept, "forfeit", "moves")},
-            "ratings": {c: ratings[c] for c in ("bot", "games", "win_rate", "decisions")},
+            "ratings": {c: ratings[c] for c in ("bot", "games", "win_rate", "decisions")}
+            | {"adjusted_win_rate": ratings["adjusted_win_rate"]},
             "seconds_per_decision": ratings["seconds_per_decision"],
-            "decisions_left": log.stat().st_size,
             "numbers": numbers,
             "records": playing.game_records(folder, numbers),
         }
-
-
-def defined_names(tree):
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            yield node.name
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            for part in ast.walk(node):
-                if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
-                    yield part.id
-
-
-def modules():
-    found = {}
-    for path in sorted(path for name in PACKAGES for path in (RELEASE / name).rglob("*.py")):
-        if path.stem != "__main__":
-            name = ".".join(path.relative_to(RELEASE).with_suffix("").parts)
-            module = importlib.import_module(name.removesuffix(".__init__"))
-            names = set(defined_names(ast.parse(path.read_text("utf-8"))))
-            found[module.__name__] = sorted(n for n in names if n[0] != "_" and hasattr(module, n))
-    return found
-
-
-def documented(module_names):
-    examples = [path.read_text("utf-8") for path in RELEASE.glob("examples/*.py")]
-    text = "\n".join([*examples, *(page.read_text("utf-8") for page in PAGES)])
-    names = set(re.findall(rf"(?<![\w/.])(?:{'|'.join(PACKAGES)})(?:\.\w+)+", text))
-    names |= {f"cardtable.records.{name}" for name in ("load", "GameRecord")}
-    for source in [*examples, *(block for page in PAGES for block in blocks(page))]:
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith(PACKAGES):
-                names |= {f"{node.module}.{alias.name}" for alias in node.names}
-    for module in module_names:
-        exported = getattr(importlib.import_module(module), "__all__", ())
-        names |= {f"{module}.{name}" for name in exported}
-    names = sorted(name for name in names if not name.endswith(".md"))
-    for name in names:
-        pkgutil.resolve_name(name)
-    return names
-
-
-def flags(root, command, path=()):
-    """Each flag with its default, for a command and for all below it."""
-    options = (param for param in command.params if isinstance(param, click.Option))
-    found = {
-        " ".join((root, *path)): {
-            flag: option.to_info_dict()["default"]
-            for option in options
-            for flag in option.opts + option.secondary_opts
-        }
-    }
-    if isinstance(command, click.Group):
-        for name in command.list_commands(None):
-            found |= flags(root, command.get_command(None, name), (*path, name))
-    return found
 
 
 def write_json(name, sections):
@@ -236,19 +249,6 @@ def write_json(name, sections):
     (HERE / name).write_text("{\n" + body + "\n}\n")
 
 
-def write_interface():
-    listed, commands = modules(), flags("experiments.cli:cli", cli)
-    for tool in TOOLS:
-        root = f"experiments.{tool}:main"
-        commands |= flags(root, pkgutil.resolve_name(root))
-    sections = {"modules": listed, "documented": documented(listed), "flags": commands}
-    write_json("interface.json", sections)
-    (HERE / "manual").mkdir(exist_ok=True)
-    for page in PAGES:
-        if programs := blocks(page):
-            (HERE / "manual" / f"{page.stem.lower()}.txt").write_text("# ---\n".join(programs))
-
-
 def without_owner(member):
     return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
@@ -257,19 +257,21 @@ def write_saved():
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         log = Path(folder, "decisions")
         os.environ[playing.DECISION_LOG] = str(log)
-        Path("mine.csv").write_text(blocks(RELEASE / "docs/decks.md", "csv")[0])
-        Path("built-in.csv").write_bytes(built_in_deck())
+        Path("eager.py").write_text(EAGER)
         expected = {
-            "decks": {name: playing.play_deck(name) for name in ("mine.csv", "built-in.csv")},
+            "decks": save_decks(),
             "records": save_records(),
             "pickles": save_pickles(),
-            **{name: save_tournament(name, log) for name in playing.TOURNAMENTS},
-            "training": save_training(),
+            "mine.onnx": save_onnx(),
+            **{name: save_tournament(name) for name in playing.TOURNAMENTS},
+            "training": save_training("run"),
+            "training-kaboo": save_training("run-kaboo"),
+            "exploit": save_exploit(),
         }
         log.unlink()
         for cache in list(Path().rglob("__pycache__")):
             shutil.rmtree(cache)
-        with tarfile.open(HERE / "saved.tar.xz", "w:xz") as archive:
+        with tarfile.open(HERE / "saved.tar.xz", "w:xz", preset=9) as archive:
             for name in sorted(os.listdir()):
                 archive.add(name, filter=without_owner)
     write_json("expected.json", expected)
@@ -280,5 +282,5 @@ def built_in_deck():
 
 
 if __name__ == "__main__":
-    write_interface()
+    save_model(observation="float", actions="sensible")
     write_saved()

@@ -8,14 +8,18 @@ from pathlib import Path
 import numpy as np
 
 import agents
-import kungfoodenv
+import kabooenv
 from cardtable import records
 from experiments.tournament import game_record
+from kungfoodenv import kungfood_v0
 
-TRAIN = (
-    "train kungfood --out run --games 32 --rollout 8 --minibatch 128 --curve-games 16"
-    " --checkpoints 2 --steps"
-)
+_SMALL = "--num-envs 32 --n-steps 8 --batch-size 128 --curve-games 16 --checkpoints 2"
+TRAININGS = {  # by their folders
+    "run": f"train kungfood --out run {_SMALL} --steps",
+    "run-kaboo": "train kaboo --players 2 --out run-kaboo --opponents eager:Bot heuristic"
+    f" {_SMALL} --steps",
+}
+EXPLOIT = f"exploit kungfood --players 2 --bot eager:Bot --test-games 40 {_SMALL} --steps 256"
 HALF_WAY, ALL_STEPS = 512, 1024
 TOURNAMENTS = {
     "kaboo": "tournament kaboo --players 2 --bots ppo heuristic search@8 random --deals 6"
@@ -23,6 +27,10 @@ TOURNAMENTS = {
     # With no --out, the command must find the folder that the release named after the run.
     "kungfood": "tournament kungfood --players 2 --bots ppo heuristic eager:Bot --deals 6"
     " --workers 1",
+    "luck": "tournament kaboo --players 2 --bots ppo heuristic --deals 6 --adjust-luck --workers 1",
+    "no-winner": "tournament kungfood-v1 --players 2 --rule max_turns=14 --deals 6 --workers 1"
+    " --bots ppo heuristic eager:Bot",
+    "onnx": "tournament kaboo --players 2 --bots ../mine.onnx heuristic ppo --deals 6 --workers 1",
 }
 DECISION_LOG = "EAGER_BOT_LOG"  # names a file, to which `eager:Bot` adds a byte for each decision
 
@@ -126,6 +134,18 @@ def play_vector(env):
     return [str(total), finished]
 
 
+def play_parallel(env):
+    total, masks = Checksum(), env.aec_env.observe(env.aec_env.agent_selection)["action_mask"]
+    actions = dict.fromkeys(env.agents, pick(masks, 0))
+    for step in range(100):
+        observations, rewards, *_ = env.step(actions)
+        total.add(*observations.values(), list(rewards.values()))
+        if not env.agents:
+            break
+        actions = {agent: pick(observations[agent]["action_mask"], step) for agent in env.agents}
+    return [str(total), outcome_of(env)]
+
+
 def play_bot(env, bot):
     env.reset(seed=5)
     return play_env(env, lambda agent: bot.act(env.seat(agent)), steps=80)
@@ -143,6 +163,8 @@ PICKLES = {
     "seat": play_seat,
     "gym": play_gym,
     "vector": play_vector,
+    "sb3": play_vector,
+    "parallel": play_parallel,
     "bots": play_bots,
 }
 
@@ -162,14 +184,29 @@ def play_record(path):
 
 
 def play_deck(path):
-    env = kungfoodenv.env(num_players=3, deck_file=str(path))
+    env = kungfood_v0.env(num_players=3, deck_file=str(path))
     env.reset(seed=3)
     return [env.action_names, play_env(env)]
 
 
 def play_weights(path):
-    env = kungfoodenv.env(num_players=2)
+    """Only the oldest training run is of Kung Food."""
+    env = (kungfood_v0 if path.parent.name == "run" else kabooenv).env(num_players=2)
     return play_bot(env, agents.load(str(path), env.rules))
+
+
+def play_model(model, **settings):
+    """A MaskablePPO for two-player Kaboo, by its own `predict`."""
+    env = kabooenv.env(num_players=2, max_turns=12, **settings)
+    env.reset(seed=5)
+
+    def predict(agent):
+        seen = env.observe(agent)
+        masks = seen["action_mask"].astype(bool)
+        return int(model.predict(seen["observation"], action_masks=masks, deterministic=True)[0])
+
+    play_env(env, predict)
+    return list(env.record().actions)
 
 
 def tournament_folder():
