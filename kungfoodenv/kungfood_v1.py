@@ -8,8 +8,7 @@ from typing import Any
 from cardtable.core.options import IntRange, option
 from cardtable.envs.aec import CardEnv
 from cardtable.envs.game import register
-from kungfoodenv import kungfood_v0
-from kungfoodenv.deck import file
+from kungfoodenv import deck_file, kungfood_v0
 from kungfoodenv.deck.cards import Deck
 from kungfoodenv.options import VICTORY, DeckOption
 
@@ -24,7 +23,7 @@ def built_in_deck() -> Deck:
     return Deck(
         tuple(
             dataclasses.replace(kind, count=1) if kind.type == "interrupt" else kind
-            for kind in file.built_in_deck().kinds
+            for kind in deck_file.built_in_deck().kinds
         )
     )
 

@@ -8,7 +8,7 @@ import pytest
 import kungfoodenv
 from cardtable import records
 from kungfoodenv import kungfood_v0, kungfood_v1, options
-from kungfoodenv.deck.file import to_csv
+from kungfoodenv.deck_file import to_csv
 from tests.playing import dealt, play
 
 KI = {2: 30, 3: 15, 4: 12, 5: 10, 6: 8, 7: 8, 8: 8}
