@@ -4,7 +4,7 @@ from pathlib import Path
 
 from agents.description import Description, Heuristic, Luck, Network, NetworkSearch, Random, Search
 from agents.kaboo import features, features_v2, heuristic, luck_model, parameters, search_model
-from kabooenv import kaboo_v0
+from kabooenv import kaboo_v0, smallkaboo_v0
 
 _FILES = Path(__file__).parent
 _HEURISTIC = Heuristic(heuristic, parameters.PARAMETERS, parameters.PLAIN)
@@ -27,4 +27,9 @@ V0 = Description(
     encoders=(features, features_v2),
     luck=Luck(luck_model, _FILES / "luck-v0.safetensors", luck_model.lookahead),
 )
-DESCRIPTIONS = (V0,)
+SMALL_V0 = Description(
+    smallkaboo_v0.GAME,
+    bots={"random-v0": Random(), "heuristic-v0": _HEURISTIC},
+    encoders=(features_v2,),
+)
+DESCRIPTIONS = (V0, SMALL_V0)

@@ -40,7 +40,7 @@ TABLE, SEAT, ITEM = 74, 20, 35
 FEATURES = features_record(TABLE, SEAT, ITEM)
 
 # These change what good play is, so a network plays only the values that it has learnt.
-LEARNT_OPTIONS = ("pairs", "call", "call_threshold", "showdown")
+LEARNT_OPTIONS = ("pairs", "call", "call_threshold", "showdown", "ranks", "hand_size", "taps")
 
 _QUESTIONS = len(Question) - 1
 

@@ -15,7 +15,7 @@ from agents.network.features import features_record, put
 from cardtable.compiler import Array, Record, compiled, inlined, record, scratch
 from cardtable.core.players import MAX_PLAYERS
 from cardtable.layout import DIGITS, get_number
-from kabooenv.engine.cards import KIND_VALUE, NUM_KINDS, RED_KING
+from kabooenv.engine.cards import JOKER_KIND, KIND_VALUE, NUM_KINDS, RED_KING
 from kabooenv.engine.observation import SLOT_WIDTH, SeatColumn, SlotColumn
 from kabooenv.engine.state import Setup
 
@@ -149,7 +149,7 @@ def encode_table(
     observation: Array, setup: Setup, tally: Record, hands: Record, row: Array
 ) -> None:
     threshold = (min(setup.call_threshold, 23) - 3) / 5
-    options = setup.pairs, setup.claims, setup.callers_only, setup.cards - 52, threshold
+    options = setup.pairs, setup.claims, setup.callers_only, setup.copies[JOKER_KIND], threshold
     at = put(row, _TABLE, (*options, setup.rounds > 1))
     for card in (setup.at.held, setup.at.top):
         kind = kind_in(observation, card)

@@ -219,7 +219,7 @@ def tap(state: State, setup: Setup, params: Record, belief: Record) -> int:
             gain = own_match_gain(state, card) if at < belief.own else other_tap_gain(belief, at)
             if gain > best_gain:
                 best, best_gain = at, gain
-    if best == NONE and is_desperate(state, setup, params, belief):
+    if best == NONE and not setup.known_taps and is_desperate(state, setup, params, belief):
         return blind_tap(state, setup, belief, rank)
     return best
 

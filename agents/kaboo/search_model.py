@@ -50,7 +50,8 @@ def network_budget(rules: Rules) -> NetworkBudget:
 def is_usual(setup: Setup) -> bool:
     """The value network knows one round of the usual rules. Other rollouts finish the round."""
     is_one_round = setup.rounds == 1 and not setup.score_reward
-    return is_one_round and setup.call_threshold == LOW and not (setup.pairs or setup.callers_only)
+    has_usual_calls = setup.call_threshold == LOW and not (setup.pairs or setup.callers_only)
+    return is_one_round and has_usual_calls and setup.is_full_game
 
 
 @compiled

@@ -6,7 +6,7 @@ from agents.kaboo.evidence import likelihood
 from cardtable.compiler import Array, Record, compiled, inlined, record
 from cardtable.core.players import MAX_PLAYERS
 from cardtable.layout import BASE
-from kabooenv.engine.cards import BLACK_KING, JOKER, KIND_RANK, KIND_VALUE, NUM_KINDS, RED_KING
+from kabooenv.engine.cards import JOKER, KIND_RANK, KIND_VALUE, NUM_KINDS
 from kabooenv.engine.observation import SEAT_WIDTH, SLOT_WIDTH, HeldColumn, SlotColumn
 from kabooenv.engine.state import MAX_PLACES, Setup
 
@@ -66,8 +66,7 @@ def kind_of(rank: int, value: int) -> int:
 def count_cards(observation: Array, setup: Setup, tally: Record) -> None:
     """Fills a tally of zeros, but for its guesses."""
     for kind in range(NUM_KINDS):
-        copies = 4 if kind < BLACK_KING else 2 if kind <= RED_KING else setup.cards - 52
-        tally.unseen_kinds[kind] = copies - observation[setup.at.discards + kind]
+        tally.unseen_kinds[kind] = setup.copies[kind] - observation[setup.at.discards + kind]
     rank = observation[setup.at.held + HeldColumn.RANK]
     if rank:
         tally.unseen_kinds[kind_of(rank, observation[setup.at.held + HeldColumn.VALUE])] -= 1

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -27,6 +27,7 @@ class Rules(ABC):
     """The options that every game has, and all that follows from a game's options."""
 
     game: ClassVar["GameSpec"]
+    size_options: ClassVar[tuple[str, ...]] = ("num_players",)  # those that shrink the game's tree
 
     num_players: int = option(4, IntRange(MIN_PLAYERS, MAX_PLAYERS), "seats at the table")
     max_turns: int | None = option(
@@ -81,6 +82,16 @@ class Rules(ABC):
     def is_zero_sum(self) -> bool:
         """Whether the rewards are sure to add up to 0. Those for a win do if somebody must win."""
         return self.reward == "score"
+
+    def deals(self) -> Iterator[tuple[Sequence[str], float]]:
+        """Each order of the deck, with its chance. One may stand for all that play alike.
+
+        The exact methods need it. Under options that leave other chance in the game, it raises a
+        `ValueError` that names them.
+        """
+        raise ValueError(
+            f"{self.game.id} does not list its deals, as exact methods need; smallkaboo-v0 does"
+        )
 
     @functools.cached_property
     def action_names(self) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from cardtable.core.bits import lanes, tally
 from cardtable.core.players import MAX_PLAYERS, all_seats, left_of
 from cardtable.layout import SectionSpec, put_floats, put_fractions
 from kabooenv.engine import float_table
-from kabooenv.engine.cards import JOKER_KIND, KIND, KIND_VALUE, KINDS, MAX_CARDS, NUM_KINDS
+from kabooenv.engine.cards import KIND, KIND_VALUE, KINDS, MAX_CARDS, NUM_KINDS
 from kabooenv.engine.slots import ROWS, Rows, read_rows, values_of
 from kabooenv.engine.state import (
     NO_CEILING,
@@ -43,7 +43,6 @@ _EVIDENCE = (
 )
 _HAND = ("known_total", "likely_total", "likely_lead", "highest", "hidden", "unlearnt")
 _EVIDENCE_WIDTH = len(_EVIDENCE)
-_COPIES = np.bincount(KIND)
 _BITS, _COUNTS = 1 << np.arange(MAX_PLAYERS), np.bitwise_count(np.arange(16))
 _DIVISORS = np.array([(1, rivals, 1, 12, 1, 1, 1, 1) for rivals in range(MAX_PLAYERS)], np.float32)
 
@@ -99,8 +98,7 @@ def observe_evidence(
 def count_unseen(state: State, setup: Setup, seat: int, rows: Rows, unseen: Array) -> float:
     """Counts by kind, and returns their mean value."""
     for kind in range(NUM_KINDS):
-        unseen[kind] = _COPIES[kind] - state.discarded[kind]
-    unseen[JOKER_KIND] -= MAX_CARDS - setup.cards
+        unseen[kind] = setup.copies[kind] - state.discarded[kind]
     for first in range(0, setup.places, LANES):
         tally(
             unseen, 0, vector(rows.kinds, first, LANES), vector(rows.shown, first, LANES) != 0, -1

@@ -6,7 +6,19 @@ from cardtable.core.bits import lanes
 from cardtable.core.players import NOBODY
 from kabooenv.engine.scoring import may_call
 from kabooenv.engine.slots import cards_at, places_of_rows
-from kabooenv.engine.state import NONE, Action, PutBack, Question, Setup, State, naming
+from kabooenv.engine.state import (
+    NONE,
+    Action,
+    PutBack,
+    Question,
+    Setup,
+    State,
+    knows,
+    named_place,
+    naming,
+    rank_of,
+    top_discard,
+)
 from kabooenv.engine.table import can_draw
 
 
@@ -41,6 +53,16 @@ def mark_slots(state: State, setup: Setup, nearest: int, stop: int, mask: Array)
 
 
 @compiled
+def keep_known_matches(state: State, setup: Setup, mask: Array) -> None:
+    """K21: of the marked slots, those whose card the tapper knows to match."""
+    rank = rank_of(state, top_discard(state))
+    for action in range(Action.SLOT.value, setup.actions):
+        if mask[action]:
+            card = state.slots[named_place(state, setup, action)]
+            mask[action] = knows(state, state.asked, card) and rank_of(state, card) == rank
+
+
+@compiled
 def mark_legal(state: State, setup: Setup, mask: Array) -> None:
     question = state.question
     if question == Question.START:  # K7
@@ -61,3 +83,5 @@ def mark_legal(state: State, setup: Setup, mask: Array) -> None:
             mask[naming(setup, state.asked, state.first_place)] = 0
         else:
             mask[Action.PASS] = 1
+        if setup.known_taps and question in (Question.TAP, Question.TAP_AGAIN):
+            keep_known_matches(state, setup, mask)

@@ -19,7 +19,7 @@ from kabooenv.engine.cards import MAX_CARDS, NUM_KINDS, RANK, VALUE
 
 MAX_SLOTS = 12
 MAX_PLACES = MAX_PLAYERS * MAX_SLOTS
-HAND_SIZE = 4
+HAND_SIZE = 4  # in the usual game
 NONE = -1  # no card, or no place
 NO_CEILING = 11
 
@@ -145,6 +145,11 @@ class Setup(common.Setup):
     put_back: Int8
     random_taps: Bool
     rounds: Int8
+    hand_size: Int8
+    known_taps: Bool
+    is_full_game: Bool  # whether no option of K21 shrinks it
+    faces: Annotated[Array, np.uint8, MAX_CARDS]  # the deck before it is shuffled
+    copies: Annotated[Array, np.int8, NUM_KINDS]  # in the deck, by kind
     at: Offsets
 
 

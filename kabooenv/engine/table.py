@@ -4,10 +4,9 @@ from cardtable.compiler import Array, compiled, inlined
 from cardtable.compiler.vectors import put_vector, vector, where
 from cardtable.core.players import EVERYONE, NOBODY
 from cardtable.core.rng import fold_in, shuffle
-from cardtable.layout import fill
+from cardtable.layout import fill, put_all
 from kabooenv.engine.cards import KIND, MAX_CARDS
 from kabooenv.engine.state import (
-    HAND_SIZE,
     NO_CEILING,
     NONE,
     Setup,
@@ -24,10 +23,9 @@ from kabooenv.engine.state import (
 @compiled
 def deal(state: State, setup: Setup) -> None:
     """K4: a new shuffle, which depends on the seed and the round alone."""
-    fill(state.stock, 0)
+    put_all(state.stock, 0, setup.copies)
     for card in range(setup.cards):
-        state.face[card] = card
-        state.stock[KIND[card]] += 1
+        state.face[card] = setup.faces[card]
         state.shuffle_of[card] = 0
         forget(state, card)
     state.rng = fold_in(state.seed, state.round_number)
@@ -35,14 +33,14 @@ def deal(state: State, setup: Setup) -> None:
 
     fill(state.slots, NONE)
     for seat in range(setup.players):
-        for slot in range(HAND_SIZE):
-            card = HAND_SIZE * seat + slot
+        for slot in range(setup.hand_size):
+            card = setup.hand_size * seat + slot
             state.slots[seat * setup.slots + slot] = card
-            if slot >= HAND_SIZE // 2:
+            if slot >= setup.hand_size - setup.hand_size // 2:
                 show(state, card, seat)
-        state.hand_sizes[seat] = HAND_SIZE
+        state.hand_sizes[seat] = setup.hand_size
         state.fines[seat] = 0
-    state.pile_size = setup.cards - HAND_SIZE * setup.players
+    state.pile_size = setup.cards - setup.hand_size * setup.players
     for depth in range(state.pile_size):
         state.pile[depth] = setup.cards - 1 - depth
 
