@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents.bot import Bot, every_seat
-from agents.policy.deadline import LateError, call_within
+from agents.deadline import LateError, call_within
 from agents.policy.policy import Policy
 from agents.policy.recurrent import RecurrentStates
 from cardtable.compiler import Array

@@ -1,11 +1,13 @@
 """The arguments that every command which plays takes."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
 
+from cardtable.core.game import Rules
 from cardtable.core.registry import find, versions
 from cardtable.core.rng import MAX_SEED
 from experiments.games import parse_options, rules_for
@@ -16,9 +18,10 @@ class _Game(click.ParamType):  # type: ignore[type-arg,unused-ignore]
 
     def convert(self, value: Any, param: Any, ctx: Any) -> str:
         try:
-            return find(value).id
+            find(value)
         except ValueError as error:
             self.fail(str(error), param, ctx)
+        return str(value)
 
 
 GAME = _Game()
@@ -45,8 +48,13 @@ def plays_a_game(
     command: Callable[..., Any],
     players_help: str = "Seats.  [default: the game's own; 4 in ours]",
     default_players: Callable[[dict[str, Any]], int | None] = lambda arguments: None,
+    holds_run: Callable[[Rules, dict[str, Any]], bool] | None = None,
 ) -> Callable[..., Any]:
-    """Adds GAME, --players and --rule, and passes the `rules` that they make."""
+    """Adds GAME, --players and --rule, and passes the `rules` that they make.
+
+    A bare name is the newest version, unless `holds_run(rules, arguments)` says that the command
+    would come to a stored run of an older one.
+    """
 
     @click.argument("game", type=GAME, metavar="GAME")
     @click.option("--players", type=int, metavar="N", help=players_help)
@@ -64,8 +72,13 @@ def plays_a_game(
             raise click.UsageError("--players and --rule num_players disagree")
         if (seats := default_players(rest)) is not None:
             options.setdefault("num_players", seats)
-        rules = rules_for(game, options)
-        return command(rules=rules, **rest)
+        if holds_run and len(versions(game)) > 1:
+            for version in versions(game):
+                with contextlib.suppress(ValueError):  # the command will say what is wrong
+                    if holds_run(rules_for(version, options), rest):
+                        game = version
+                        break
+        return command(rules=rules_for(game, options), **rest)
 
     return with_rules
 
@@ -78,6 +91,13 @@ def seed_option(default: int | None = 0) -> Callable[..., Any]:
         metavar="N",
         help="The same seed gives the same games.",
     )
+
+
+same_bots_option = click.option(
+    "--same-bots",
+    is_flag=True,
+    help="Go on with the folder, on your word that your bots still play as they did.",
+)
 
 
 def example(*lines: str) -> str:
