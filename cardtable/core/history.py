@@ -1,9 +1,11 @@
 """How one game came to where it is, so that it can be told in words."""
 
+import functools
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-Events: TypeAlias = Callable[[], Sequence[str]]  # sentences that are worked out only if wanted
+# What a seat has been told: before its last answer, and from that answer on. Worked out if wanted.
+Events: TypeAlias = Callable[[], Sequence[Sequence[str]]]
 
 
 class Position(NamedTuple):
@@ -20,7 +22,7 @@ class History:
         self.actions = bytearray()
         self.forced: set[int] = set()  # the steps that were answered for a seat, unasked
         self.earlier: dict[int, Events] = {}  # what a seat knows of the time before `start`
-        self.last_answers: dict[int, Position] = {}  # by seat, so that a replay need not start over
+        self.logs: dict[Any, Any] = {}  # what has been told already. Copies share it
 
     def add(self, actions: Sequence[int], forced: bool) -> None:
         self.actions.extend(actions)
@@ -33,5 +35,35 @@ class History:
     def copy(self) -> "History":
         twin = History(self.start)
         twin.actions, twin.forced = self.actions.copy(), self.forced.copy()
-        twin.earlier, twin.last_answers = self.earlier, self.last_answers.copy()
+        twin.earlier, twin.logs = self.earlier, self.logs
         return twin
+
+    def __deepcopy__(self, memo: Any) -> "History":
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return History.from_data, (self.as_data(),)
+
+    def as_data(self) -> dict[str, Any]:
+        """Built-in values only, for a pickle."""
+        return {
+            "start": (self.start.state, self.start.notes),
+            "actions": bytes(self.actions),
+            "forced": sorted(self.forced),
+            "earlier": {seat: events_as_data(events) for seat, events in self.earlier.items()},
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "History":
+        history = cls(Position(0, *data["start"]))
+        history.actions, history.forced = bytearray(data["actions"]), set(data["forced"])
+        history.earlier = {seat: events_from_data(told) for seat, told in data["earlier"].items()}
+        return history
+
+
+def events_as_data(events: Events) -> list[list[str]]:
+    return [list(map(str, sentences)) for sentences in events()]
+
+
+def events_from_data(told: Sequence[Sequence[str]]) -> Events:
+    return functools.partial(tuple, told)

@@ -12,7 +12,7 @@ from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state_array import StateArray
 from cardtable.envs.batch import Batch, check_size
 from cardtable.render.menu import Menu
-from cardtable.render.recall import recall
+from cardtable.render.recall import from_memory, recall
 from cardtable.render.screen import Scene, as_text
 from cardtable.render.story import Narrator
 
@@ -23,12 +23,6 @@ class Seat:
     It does not hold the true game: the cards that the seat has not seen are dealt again as it is
     made, so not even a bot that reads its private fields can cheat.
     """
-
-    # For the first release's pickles.
-    memory = "perfect"
-    _players: Sequence[str] | None = None
-    _events: Events | None = None
-    _legal: tuple[int, ...] | None = None
 
     def __init__(
         self,
@@ -62,6 +56,7 @@ class Seat:
     ) -> None:
         self._events, self.memory, self._players = events, memory, players
         self._world = game
+        self._legal: tuple[int, ...] | None = None
         self.index = index
         self.rules = game.rules
         self.action_names = game.rules.action_names
@@ -112,8 +107,21 @@ class Seat:
 
     def events(self) -> tuple[str, ...]:
         """All that has happened from its last answer on, or from the deal: a sentence each."""
-        events = self._events or recall(self.world(), 0, self.index, self.memory, self._players)
-        return tuple(events())
+        return tuple(self._told()[1])
+
+    def history(self) -> tuple[str, ...]:
+        """All that has happened from the deal on. It ends with the `events`."""
+        before, latest = self._told()
+        return (*before, *latest)
+
+    def _told(self) -> Sequence[Sequence[str]]:
+        return (self._events or recall(self.world(), 0, self.index, self.memory, self._players))()
+
+    def from_memory(self) -> "Seat":
+        """This seat with the words of `memory="none"`, which remind it of no card."""
+        if self.memory == "none":
+            return self
+        return Seat(self.world(), self.index, from_memory(self._events), "none", self._players)
 
     def choices(self) -> dict[str, str]:
         """Each legal choice, as `parse` takes it, and what it does."""

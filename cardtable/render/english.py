@@ -1,5 +1,6 @@
 """Small pieces of English and of plain-text layout that the words of every game need."""
 
+import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -36,8 +37,9 @@ def shown_name(name: str) -> str:
 def shown_names(names: Sequence[str]) -> tuple[str, ...]:
     """Names by seat. Those that would look alike get their seat's letter."""
     shown = [shown_name(name) for name in names]
+    looks = ["".join(c for c in name if unicodedata.category(c) != "Cf").split() for name in shown]
     return tuple(
-        f"{name} {SEAT_LETTERS[seat]}" if shown.count(name) > 1 else name
+        f"{name} {SEAT_LETTERS[seat]}" if looks.count(looks[seat]) > 1 else name
         for seat, name in enumerate(shown)
     )
 
@@ -64,9 +66,13 @@ def encodable(text: str) -> str:
 
 
 _PLAINER = str.maketrans("♠♥♦♣█░·→…", "SHDC#-.>~")
+_JOINED_EMOJI = re.compile(r"\u200d[\u2600-\u2bff\U0001f000-\U0001faff]|[\U0001f3fb-\U0001f3ff]")
 
 
 def _width(text: str) -> int:
     """In the cells of a terminal."""
-    spacing = (char for char in text if not unicodedata.combining(char))
+    if text.isascii():
+        return len(text)
+    glyphs = _JOINED_EMOJI.sub("", text)
+    spacing = (char for char in glyphs if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)

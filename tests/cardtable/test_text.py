@@ -1,6 +1,7 @@
 """A seat in words. What it should be told comes from a narrator who follows the whole game."""
 
 import copy
+import dataclasses
 import gc
 import itertools
 import pickle
@@ -16,7 +17,9 @@ import kabooenv
 import kungfoodenv
 from cardtable.core.state_array import StateArray
 from cardtable.envs.single_agent import SingleAgentBatch
+from cardtable.render.menu import Menu
 from cardtable.render.recall import UNKNOWN
+from cardtable.render.story import Narrator
 from kabooenv.render.text import card_name
 from tests.playing import choose, dealt, play, questions
 from tests.twins import twin_of
@@ -34,6 +37,7 @@ def test_a_seat_is_told_every_event_once_however_many_pass(game):
     told += env.seat("player_2").events()
     whole = moments(env.record(), 2, addressed=True)
     assert told == [sentence for moment in whole for sentence in moment.sentences]
+    assert tuple(told) == env.seat("player_2").history()
     assert longest > 8
 
 
@@ -71,16 +75,33 @@ def test_every_choice_parses_to_its_action(game):
     for _ in questions(env):
         seat = env.seat(env.agent_selection)
         choices = seat.choices()
-        for spelling in ("{0}", " {0}\n", '"{0}".', "**{0}**", "{0}: {1}"):
+        for spelling in ("{0}", " {0}\n", '"{0}".', "**{0}**", "{0}: {1}", "{0} ({1})"):
             replies = (spelling.format(*choice).swapcase() for choice in choices.items())
             assert tuple(map(seat.parse, replies)) == seat.legal_actions
 
 
-@pytest.mark.parametrize("reply", ["", "A", "B0", "A0 or A1", "-1", None, 7, "\x1b" * 10_000])
+@pytest.mark.parametrize(
+    "reply",
+    ["", "A", "D", "B0", "A0 or A1", "A0 A1", "not A0", "A0?", "-1", None, 7, "\x1b" * 10_000],
+)
 def test_any_other_reply_is_refused_with_the_choices(reply):
     seat = play(dealt(kabooenv.GAME), 1).seat("player_0")
     with pytest.raises(ValueError, match=r"^.{1,80} is not a choice; .* discard, A0, A1, A2, A3$"):
         seat.parse(reply)
+
+
+def test_numbers_are_read_only_as_they_were_said():
+    seat = dealt(kungfoodenv.GAME).seat("player_0")
+    scene = dataclasses.replace(seat.scene, view=dataclasses.replace(seat.view, question="rest"))
+    menu = Menu(scene, range(1, 14))
+    assert [menu.parse(reply) for reply in ("12", "12.", "(12)", " 2\n")] == [12, 12, 12, 2]
+    for reply in ("1 2", "1\n2", "1,2", "1.2", ".2", "-2", "1 or 2", "(1) (2)", "1_2"):
+        assert (menu.find(reply), menu.read(reply)) == (None, None), reply
+
+
+def test_a_slot_may_have_a_space_and_a_word_may_be_cut_short():
+    seat = play(dealt(kabooenv.GAME), 1).seat("player_0")
+    assert (seat.parse("a 2"), seat.parse("disc")) == (seat.parse("A2"), seat.parse("discard"))
 
 
 def test_a_seat_that_is_not_asked_has_no_choices():
@@ -136,22 +157,10 @@ def test_no_field_or_pickle_of_a_seat_leads_to_the_true_game(game):
     assert pickle.loads(sent).text() == copy.deepcopy(seat).text() == seat.text()
 
 
-def without_history(env):
-    """As the first release pickled it."""
-    env = env.clone()
-    env.states.histories = None
-    return pickle.loads(pickle.dumps(env))
-
-
 @pytest.mark.parametrize(
     "copied",
-    [
-        type(kabooenv.env()).clone,
-        copy.deepcopy,
-        lambda e: pickle.loads(pickle.dumps(e)),
-        without_history,
-    ],
-    ids=["clone", "deepcopy", "pickle", "old pickle"],
+    [type(kabooenv.env()).clone, copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))],
+    ids=["clone", "deepcopy", "pickle"],
 )
 def test_a_copy_of_an_environment_tells_its_own_game(copied):
     def texts(env):
@@ -162,6 +171,20 @@ def test_a_copy_of_an_environment_tells_its_own_game(copied):
     assert texts(twin) == before
     assert texts(play(twin, 2)) == texts(twin.record().replay(memory="none")) != before
     assert texts(env) == before
+
+
+@pytest.mark.parametrize("memory", ["perfect", "none"])
+def test_copies_that_look_ahead_tell_their_own_lines_and_no_step_again(memory, monkeypatch):
+    env = dealt(kabooenv.GAME, num_players=2, rounds=6, max_turns=8, memory=memory)
+    follow, followed, told = Narrator.follow, [], []
+    monkeypatch.setattr(Narrator, "follow", lambda *a: followed.append(1) or follow(*a))
+    for step, _ in enumerate(questions(env)):
+        ahead = play(copy.deepcopy(env).clone(), 2, seed=step)
+        told += [(twin.record(), twin.seat("player_0").history()) for twin in (ahead, env.clone())]
+    assert len(env.history) > 100
+    assert len(followed) < 6 * len(env.history)
+    for record, history in told[::17]:
+        assert record.replay(memory=memory).seat("player_0").history() == history
 
 
 def test_a_sampled_world_goes_on_from_what_its_seat_was_told(game):
