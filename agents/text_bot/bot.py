@@ -183,5 +183,5 @@ def _results(submitted: Iterable[Future[Answer]]) -> list[Answer]:
             future.result()
         return [future.result() for future in futures]
     finally:
-        for future in futures:
+        for future in reversed(futures):  # or a freed slot would go to the next
             future.cancel()
