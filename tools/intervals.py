@@ -19,9 +19,8 @@ from experiments.tournament.referee import Referee
 from experiments.tournament.run import make_plan
 from experiments.tournament.settings import Settings
 from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap, SampledWins
-from experiments.tournament.statistics.luce import ELO, fit_ratings
-from experiments.tournament.statistics.results import rate
-from experiments.tournament.statistics.tally import Tally
+from experiments.tournament.statistics.luce import ELO, LuceModel
+from experiments.tournament.statistics.results import Tally, summarize
 
 _DECIDED_BY_THE_DEAL = 0.7
 
@@ -33,7 +32,6 @@ class World(NamedTuple):
     seats: int
     deals: int
     luck: str
-    decided: float = 1.0  # the share of games that have a winner
 
 
 WORLDS = (
@@ -43,7 +41,7 @@ WORLDS = (
     World((0, 100, 300), seats=4, deals=100, luck="seat"),
     World((0, 50, 100, 400), seats=4, deals=30, luck="bot"),
     World((-800, 0, 100, 200), seats=2, deals=90, luck="seat"),
-    World((0, 100, 300), seats=4, deals=100, luck="seat", decided=0.1),
+    World((0, 100, 300), seats=2, deals=3, luck="seat"),
 )
 
 
@@ -59,17 +57,14 @@ def simulate(world: World, seatings: Array, random: np.random.Generator) -> Arra
     by_the_deal = random.random((*shape[:2], 1)) < _DECIDED_BY_THE_DEAL
     noise = np.where(by_the_deal, of_the_deal, random.gumbel(size=shape))
     form = np.array(world.ratings)[seatings] / ELO + noise
-    wins = (form == form.max(axis=2, keepdims=True)).astype(float)
-    if world.decided < 1:
-        wins *= random.random((*shape[:2], 1)) < world.decided
-    return wins
+    return (form == form.max(axis=2, keepdims=True)).astype(float)
 
 
 def rating_intervals(wins: Array, seatings: Array, seed: int, resamples: int = RESAMPLES) -> Array:
     """Bots by (rating, low, high), as a tournament finds them."""
     bootstrap = Bootstrap(len(wins), seed, resamples)
-    sampled = SampledWins(bootstrap, wins, seatings, decided=wins.sum(axis=2).mean())
-    return np.array(bootstrap.estimates(fit_ratings(seatings, sampled.at())))
+    sampled = SampledWins(bootstrap, wins, seatings)
+    return np.array(bootstrap.estimates(LuceModel(seatings).fit(sampled.at())))
 
 
 def coverage(world: World, trials: int, resamples: int = RESAMPLES) -> float:
@@ -129,12 +124,12 @@ def main() -> None:
 @click.option("--resamples", default=RESAMPLES)
 def print_coverage(trials: int, resamples: int) -> None:
     """How often the intervals hold a known rating."""
-    click.echo("| true ratings | seats | deals | a deal favours | have a winner | covered |")
-    click.echo("|---|--:|--:|---|--:|--:|")
+    click.echo("| true ratings | seats | deals | a deal favours | covered |")
+    click.echo("|---|--:|--:|---|--:|")
     for world in WORLDS:
         click.echo(
             f"| {', '.join(map(str, world.ratings))} | {world.seats} | {world.deals} "
-            f"| a {world.luck} | {world.decided:.0%} | {coverage(world, trials, resamples):.1%} |"
+            f"| a {world.luck} | {coverage(world, trials, resamples):.1%} |"
         )
 
 
@@ -173,7 +168,7 @@ def print_luck(rules: Rules, bots: tuple[str, ...], runs: int, deals: int, long_
         assert tally.adjusted_wins is not None
         rates.append([first_bots_rates(tally, wins) for wins in (tally.wins, tally.adjusted_wins)])
         (bot,) = (
-            one for one in rate(tally, Path(), None).standings if one.bot == long.plan.names[0]
+            one for one in summarize(tally, Path(), None).standings if one.bot == long.plan.names[0]
         )
         intervals = filter(None, (bot.win_rate, bot.adjusted_win_rate))
         covered.append([interval.low <= truth <= interval.high for interval in intervals])

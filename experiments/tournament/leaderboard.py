@@ -13,13 +13,13 @@ from experiments.games import rules_for
 from experiments.tournament import Results, Settings, print_results, tournament
 from experiments.tournament.folder import JOURNAL, SETTINGS, read_plan
 from experiments.tournament.journal import open_journal
-from experiments.tournament.output import phrases
+from experiments.tournament.output import summary
 from experiments.tournament.plan import Plan
 from experiments.tournament.resume import as_stored
 from experiments.tournament.run import make_plan
 from experiments.tournament.settings import MAX_DEALS
 from experiments.tournament.statistics.pooled import pool
-from experiments.tournament.statistics.tally import Tally
+from experiments.tournament.statistics.results import Tally
 
 BOTS = ("heuristic@plain", "heuristic", "search", "ppo")
 MORE_DEALS = 20  # times as many, among the quick bots alone
@@ -125,23 +125,23 @@ def _tally(results: Results) -> Tally:
 
 
 def _section(results: Results, more: Plan | None) -> str:
-    sizes = f"{phrases.size(results.plan)}; seed {results.plan.seed}."
+    sizes = f"{summary.size(results.plan)}; seed {results.plan.seed}."
     if more is not None:
         slow = [
             name for bot, name in enumerate(results.plan.names) if not results.plan.is_quick(bot)
         ]
-        sizes += f" Without {', '.join(slow)}, {phrases.size(more)} more."
-    columns = phrases.columns(results, _COLUMNS)
+        sizes += f" Without {', '.join(slow)}, {summary.size(more)} more."
+    columns, *rows = summary.figures(results.standings, _COLUMNS)
     lines = [
-        f"## {phrases.title(results.plan)}",
+        f"## {summary.title(results.plan.rules)}",
         "",
         sizes.translate(_MARKDOWN),
         "",
         _row(columns),
         _row(["---", *["--:"] * (len(columns) - 1)]),
-        *(_row(phrases.COLUMNS[name](bot) for name in columns) for bot in results.standings),
+        *map(_row, rows),
         "",
-        *(verdict.translate(_MARKDOWN) for verdict in phrases.verdicts(results)),
+        *(verdict.translate(_MARKDOWN) for verdict in summary.verdicts(results)),
     ]
     return "\n".join(lines) + "\n"
 

@@ -18,15 +18,14 @@ from experiments.tournament.folder import (
 from experiments.tournament.hosting.entry import enter_all
 from experiments.tournament.journal import Journal
 from experiments.tournament.lineups import choose_lineups
-from experiments.tournament.output import csv_files, phrases
+from experiments.tournament.output import csv_files, summary
 from experiments.tournament.output.report import write_report
 from experiments.tournament.plan import Plan
 from experiments.tournament.playing.dispatch import open_pool, play_deals
 from experiments.tournament.playing.pools import WorkerPool
 from experiments.tournament.resume import as_stored, default_folders, doubtful_deals, find_change
 from experiments.tournament.settings import Settings
-from experiments.tournament.statistics.results import Results, rate
-from experiments.tournament.statistics.tally import Tally
+from experiments.tournament.statistics.results import Results, Tally, summarize
 
 _MANY_SEATINGS = 1000  # whose rating takes long enough to be announced
 
@@ -125,7 +124,7 @@ def _play(plan: Plan, journal: Journal, pool: WorkerPool, visible: bool) -> None
                     if forfeit.bot not in warned_of:
                         warned_of.add(forfeit.bot)
                         _tell(
-                            f"{phrases.incident(plan, forfeit)}; the tournament goes on.", visible
+                            f"{summary.incident(plan, forfeit)}; the tournament goes on.", visible
                         )
         except KeyboardInterrupt:
             _tell("The games so far are saved, and the same command goes on from them.", visible)
@@ -141,7 +140,7 @@ def _conclude(
         tally, rating = Tally(plan), bar.add_task("ratings", total=1)
         for chunk in journal.chunks():
             tally.add(chunk)
-        results = rate(tally, folder, anchor, lambda share: bar.advance(rating, share))
+        results = summarize(tally, folder, anchor, lambda share: bar.advance(rating, share))
         writing = bar.add_task(GAMES, total=plan.deals)
 
         def chunks() -> Iterator[Chunk]:

@@ -7,13 +7,12 @@ from experiments.games import rules_for
 from experiments.tournament import Settings, tournament
 from experiments.tournament import leaderboard as boards
 from experiments.tournament.leaderboard import BEGIN, END, Board, LeaderboardSettings, leaderboard
-from experiments.tournament.output import phrases
+from experiments.tournament.output import summary
 from experiments.tournament.plan import Plan
 from experiments.tournament.run import make_plan
 from experiments.tournament.statistics.luce import ELO
 from experiments.tournament.statistics.pooled import pool
-from experiments.tournament.statistics.results import rate
-from experiments.tournament.statistics.tally import Tally
+from experiments.tournament.statistics.results import Tally, summarize
 from tests.experiments.tournament.runs import SHORT, contents, rows
 
 MANUAL = (Path(__file__).parents[2] / "docs/leaderboard.md").read_text(encoding="utf-8")
@@ -78,7 +77,7 @@ def simulated(ratings, deals, seed, players):
 def test_pooled_ratings_are_true_and_surer(players):
     truth = [0, -150, 100, 60]
     whole, more = simulated(truth, 60, 1, players), simulated([60, 0, -150], 600, 2, players)
-    alone = rate(whole, Path(), anchor="random-v0")
+    alone = summarize(whole, Path(), anchor="random-v0")
     pooled = pool(alone, [(whole, range(4)), (more, [3, 0, 1])])
     plain, surer = ({bot.bot: bot.rating for bot in one.standings} for one in (alone, pooled))
 
@@ -92,7 +91,7 @@ def test_pooled_ratings_are_true_and_surer(players):
 def test_adjusted_wins_below_none_leave_a_finite_rating():
     tally = simulated([0, 0, -2000], 30, 1, 2)
     tally.adjusted_wins[:, tally.plan.seatings == 2] -= 0.05
-    last = pool(rate(tally, Path(), "random-v0"), [(tally, range(3))]).standings[-1]
+    last = pool(summarize(tally, Path(), "random-v0"), [(tally, range(3))]).standings[-1]
     assert last.bot == "random-v0 (3)"
     assert -3000 < last.rating.low <= last.rating.high < -400
 
@@ -107,6 +106,6 @@ def test_a_page_with_no_place_for_tables_is_refused_before_any_game(tmp_path):
 
 def test_the_manual_has_a_table_for_each_board():
     rules = (rules_for(board.game, board.options) for board in boards.BOARDS.values())
-    titles = [f"## {phrases.title(make_plan(Settings(one, ['random'] * 2)))}" for one in rules]
+    titles = [f"## {summary.title(one)}" for one in rules]
     tables = MANUAL.partition(BEGIN)[2].partition(END)[0]
     assert [line for line in tables.splitlines() if line.startswith("#")] == titles

@@ -18,7 +18,7 @@ from experiments.tournament.chunk import Cause, Chunk
 from experiments.tournament.folder import FORMAT_VERSION
 from experiments.tournament.plan import Plan, default_options
 from experiments.tournament.statistics.bootstrap import Estimate
-from experiments.tournament.statistics.results import Results
+from experiments.tournament.statistics.results import Results, Standing
 
 GAME_COLUMNS = (
     *("game", "deal", "seed", "lineup", "seat", "bot"),
@@ -36,42 +36,43 @@ def write_games(path: Path, plan: Plan, chunks: Iterable[Chunk]) -> None:
 
 
 def write_ratings(path: Path, results: Results) -> None:
-    rows = [
-        {
-            "bot": _text(standing.bot),
-            "games": standing.games,
-            "seats": standing.seats,
-            **_interval("win_rate", standing.win_rate, 6),
-            **_interval("rating", standing.rating, 2),
-            **_interval("mean_score", standing.mean_score, 4),
-            "shared_wins": standing.shared_wins,
-            "turn_limits": standing.turn_limits,
-            "forfeits": standing.forfeits,
-            "decisions": standing.decisions,
-            "seconds_per_decision": (seconds := standing.seconds_per_decision) and f"{seconds:.3g}",
-            "zero_rating": _text(results.anchor or "mean"),
-            "no_winner": standing.no_winner,
-            **_interval("adjusted_win_rate", standing.adjusted_win_rate, 6),
-        }
-        for standing in results.standings
-    ]
-    _write_rows(path, rows, results.plan.rules)
+    rows = [standing_row(standing, results.anchor) for standing in results.standings]
+    write_rows(path, rows, results.plan.rules)
+
+
+def standing_row(standing: Standing, anchor: str | None) -> dict[str, Any]:
+    return {
+        "bot": as_text(standing.bot),
+        "games": standing.games,
+        "seats": standing.seats,
+        **interval("win_rate", standing.win_rate, 6),
+        **interval("rating", standing.rating, 2),
+        **interval("mean_score", standing.mean_score, 4),
+        "shared_wins": standing.shared_wins,
+        "turn_limits": standing.turn_limits,
+        "forfeits": standing.forfeits,
+        "decisions": standing.decisions,
+        "seconds_per_decision": (seconds := standing.seconds_per_decision) and f"{seconds:.3g}",
+        "zero_rating": as_text(anchor or "mean"),
+        "no_winner": standing.no_winner,
+        **interval("adjusted_win_rate", standing.adjusted_win_rate, 6),
+    }
 
 
 def write_pairs(path: Path, results: Results) -> None:
     rows = [
         {
-            "bot": _text(bot),
-            "opponent": _text(opponent),
+            "bot": as_text(bot),
+            "opponent": as_text(opponent),
             "games": pair.games,
-            **_interval("win_share", pair.win_share, 6),
-            **_interval("rating_lead", pair.rating_lead, 2),
+            **interval("win_share", pair.win_share, 6),
+            **interval("rating_lead", pair.rating_lead, 2),
             "told_apart": int(pair.told_apart),
             "no_winner": pair.no_winner,
         }
         for (bot, opponent), pair in results.pairs.items()
     ]
-    _write_rows(path, rows, results.plan.rules)
+    write_rows(path, rows, results.plan.rules)
 
 
 def changed_options(rules: Rules) -> dict[str, str]:
@@ -88,7 +89,7 @@ def _game_columns(plan: Plan, chunk: Chunk) -> Iterator[list[Any]]:
     games, seats = plan.games_of(chunk.deals), np.arange(plan.rules.num_players)
     deals, seatings = np.divmod(games, len(plan.seatings))
     lineups = np.repeat(range(len(plan.lineups)), [len(lineup) for lineup in plan.lineups])
-    names = np.array([_text(name) for name in plan.names], object)
+    names = np.array([as_text(name) for name in plan.names], object)
     shares = np.array(["0", *(f"{1 / winners:.10g}" for winners in seats + 1)], object)
     endings = np.array(plan.rules.game.endings, object)[chunk.ended_by]
     for cause in Cause:
@@ -116,8 +117,9 @@ def _stamp(rules: Rules) -> dict[str, Any]:
     return {"format_version": FORMAT_VERSION, "game_version": rules.game.id, "options": options}
 
 
-def _write_rows(path: Path, rows: Sequence[dict[str, Any]], rules: Rules) -> None:
-    stamp = _stamp(rules)
+def write_rows(path: Path, rows: Sequence[dict[str, Any]], rules: Rules | None = None) -> None:
+    """With `rules`, each row ends with the game and its options. Users' text needs `as_text`."""
+    stamp = _stamp(rules) if rules else {}
     with _writing(path) as writer:
         writer.writerow([*rows[0], *stamp])
         writer.writerows([*row.values(), *stamp.values()] for row in rows)
@@ -131,12 +133,14 @@ def _writing(path: Path) -> Iterator[Any]:
         text.detach()
 
 
-def _interval(name: str, estimate: Estimate | None, digits: int) -> dict[str, str]:
-    cells = [f"{value:z.{digits}f}" for value in estimate] if estimate else [""] * 3
+def interval(name: str, estimate: Estimate | None, digits: int) -> dict[str, str]:
+    cells = [
+        "" if np.isnan(value) else f"{value:z.{digits}f}" for value in estimate or [np.nan] * 3
+    ]
     return dict(zip([name, f"{name}_low", f"{name}_high"], cells, strict=True))
 
 
-def _text(name: str) -> str:
+def as_text(name: str) -> str:
     """A spreadsheet would take some names for formulas."""
     return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
 

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from cardtable.core.files import atomic_write
 from experiments.tournament.folder import FORMAT_VERSION, versions
-from experiments.tournament.output import phrases
+from experiments.tournament.output import summary
 from experiments.tournament.statistics.bootstrap import RESAMPLES, Estimate
 from experiments.tournament.statistics.results import Results
 
@@ -57,21 +58,27 @@ def _width(ratings: Sequence[Estimate]) -> float:
     return max(map(max, ratings)) - min(map(min, ratings))
 
 
-def write_report(path: Path, results: Results) -> None:
+def render_page(template: Path, **values: Any) -> str:
+    """The template may extend `page.html`."""
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        loader=jinja2.FileSystemLoader([template.parent, Path(__file__).parent]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = templates.get_template("report.html").render(
+    templates.globals.update(
+        summary=summary, resamples=RESAMPLES, format_version=FORMAT_VERSION, versions=versions
+    )
+    return templates.get_template(template.name).render(values)
+
+
+def write_report(path: Path, results: Results) -> None:
+    page = render_page(
+        Path(__file__).with_name("report.html"),
         results=results,
         plan=results.plan,
-        phrases=phrases,
+        rows=[(standing.bot, standing.rating, ()) for standing in results.standings],
         axis=Axis.of([standing.rating for standing in results.standings]),
-        resamples=RESAMPLES,
-        format_version=FORMAT_VERSION,
-        versions=versions(),
     )
     atomic_write(path, page)

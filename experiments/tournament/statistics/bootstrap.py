@@ -7,6 +7,7 @@ plays from one seat, since that is how a weak bot's rare wins come. For independ
 two bots, the result is Jeffreys' interval.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +23,11 @@ _LEAST_PRIOR = 1e-5  # below any that an interval's end depends on; it keeps the
 
 
 class Estimate(NamedTuple):
+    """A value and its 95% interval, whose ends are NaN if one observation is all there is."""
+
     value: float
-    low: float
-    high: float
+    low: float = math.nan
+    high: float = math.nan
 
     @property
     def width(self) -> float:
@@ -73,27 +76,20 @@ class Bootstrap:
 
 
 class SampledWins:
-    """Samples by seatings by seats, with the prior. A large field has too many to hold at once.
+    """Samples by seatings by seats, with the prior. A large field has too many to hold at once."""
 
-    `decided` is the share of all games that had a winner. A lucky deal has no more of them, though
-    at least one: where winners are rare, it would otherwise outweigh those that were seen.
-    """
-
-    def __init__(
-        self, bootstrap: Bootstrap, by_block: Array, seatings: Array, decided: float = 1.0
-    ) -> None:
+    def __init__(self, bootstrap: Bootstrap, by_block: Array, seatings: Array) -> None:
         self._bootstrap, self._by_block, self._seatings = bootstrap, by_block, seatings
         bots = int(seatings.max()) + 1
         self.prior = bootstrap.lucky_deals(bots) / seatings.shape[1]  # for each of a bot's seats
-        self._thinned = self.prior * max(decided, bots / len(seatings))
 
     def at(self, samples: slice = ALL) -> Array:
         wins = self._bootstrap.sums(self._by_block, samples)
-        wins += self._thinned[samples].take(self._seatings, axis=1)
+        wins += self.prior[samples].take(self._seatings, axis=1)
         return wins
 
     def sums(self, seatings: Array, weights: Array) -> Array:
         """Samples by columns. `weights` is some of the `seatings` by seats by columns."""
         played = self._bootstrap.sums(np.tensordot(self._by_block[:, seatings], weights, 2))
         seated = np.eye(self.prior.shape[1])[self._seatings[seatings]]
-        return played + self._thinned @ np.tensordot(seated, weights, ((0, 1), (0, 1)))
+        return played + self.prior @ np.tensordot(seated, weights, ((0, 1), (0, 1)))

@@ -1,7 +1,6 @@
 """Ratings from wins: Luce's choice model, which at a table of two is Bradley and Terry's.
 
-If a game has a winner, each seat is that winner with a chance in proportion to
-10 ** (rating / 400) of its bot. A game that nobody wins says nothing about the ratings.
+Each seat wins with a chance in proportion to 10 ** (rating / 400) of its bot.
 """
 
 import numpy as np
@@ -15,12 +14,19 @@ _LONGEST_STEP = 3.0
 _MOST_STEPS = 200
 
 
-def fit_ratings(seatings: Array, wins: Array) -> Array:
-    """The most likely ratings, with a mean of 0: samples by bots.
+def rating_against(opponents: Array, shares: Array) -> Array:
+    """The rating at which a bot is expected to take its share of the wins, in each sample.
 
-    `wins` is samples by seatings by seats. Each bot must have some wins and some losses.
+    `opponents` holds the fixed ratings of the other seats: samples by tables by seats.
     """
-    return LuceModel(seatings).fit(wins)
+    tables = scipy.special.logsumexp(opponents / ELO, axis=2)
+    log_odds = scipy.special.logit(shares)
+    low, high = tables.min(axis=1) + log_odds, tables.max(axis=1) + log_odds
+    while (high - low).max() > _TOLERANCE:
+        middle = (low + high) / 2
+        is_low = scipy.special.expit(middle[:, None] - tables).mean(axis=1) < shares
+        low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
+    return ELO * (low + high) / 2
 
 
 class LuceModel:
@@ -44,10 +50,11 @@ class LuceModel:
         self._is_first_seat = np.diff(self._seated, axis=0, prepend=-1)[..., None] != 0
 
     def fit(self, wins: Array, near: Array | None = None) -> Array:
-        """As `fit_ratings`. It is quicker from ratings `near` the answer.
+        """The most likely ratings, with a mean of 0: samples by bots.
 
+        `wins` is samples by seatings by seats, and each bot must have some wins and some losses.
         Newton's method finds the log strengths at which each bot is expected to win as often as
-        it did.
+        it did. It is quicker from ratings `near` the answer.
         """
         by_place = np.ascontiguousarray(wins.reshape(len(wins), -1).T)
         games, won = self._places_by_table @ by_place, self._places_by_bot @ by_place

@@ -7,9 +7,8 @@ import numpy as np
 
 from cardtable.compiler import Array
 from experiments.tournament.statistics.bootstrap import Bootstrap, SampledWins
-from experiments.tournament.statistics.luce import fit_ratings
-from experiments.tournament.statistics.results import Results
-from experiments.tournament.statistics.tally import Tally
+from experiments.tournament.statistics.luce import LuceModel
+from experiments.tournament.statistics.results import Results, Tally
 
 _LEAST_WINS = 1e-3
 
@@ -26,7 +25,7 @@ def pool(results: Results, tallies: Sequence[tuple[Tally, Sequence[int]]]) -> Re
         seatings, sampled = _by_table(bootstrap, tally)
         tables.append(np.array(numbers)[seatings])
         wins.append(sampled)
-    ratings, names = fit_ratings(np.vstack(tables), np.hstack(wins)), results.plan.names
+    ratings, names = LuceModel(np.vstack(tables)).fit(np.hstack(wins)), results.plan.names
     if results.anchor is not None:
         ratings -= ratings[:, [names.index(results.anchor)]]
     # The first has the fewest deals, so its intervals are widened the most.
@@ -51,8 +50,7 @@ def _by_table(bootstrap: Bootstrap, tally: Tally) -> tuple[Array, Array]:
     """
     seatings = tally.plan.seatings
     by_block = tally.wins if tally.adjusted_wins is None else tally.adjusted_wins
-    decided = 1 - tally.no_winner.sum() / tally.plan.games
-    sampled = SampledWins(bootstrap, by_block, seatings, decided).at()
+    sampled = SampledWins(bootstrap, by_block + tally.draws, seatings).at()
     tables, table_of = np.unique(np.sort(seatings), axis=0, return_inverse=True)
     first_seat = (tables[table_of][:, None, :] == seatings[..., None]).argmax(axis=2)
     wins = np.zeros((*tables.shape, len(sampled)))

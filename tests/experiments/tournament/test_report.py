@@ -51,6 +51,8 @@ def test_the_plot_puts_ratings_and_intervals_where_its_axis_says(page, results):
     assert hopeless.locator(".beyond.left").inner_text() == "off the scale"
     assert hopeless.locator(".dot").count() == 0
     for row, standing in zip(plotted, results.standings[:-1], strict=True):
+        if standing.bot == results.anchor:
+            continue
         bar = row.locator(".interval").bounding_box()
         drawn = middle(row.locator(".dot")), bar["x"], bar["x"] + bar["width"]
         read = [first[0] + (x - first[1]) * elo_a_pixel for x in drawn]
