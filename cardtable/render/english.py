@@ -10,6 +10,7 @@ from cardtable.core.text import printable
 
 NAME_LENGTH = 28
 SEAT_LETTERS = "ABCDEFGH"
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 class Choice(NamedTuple):
@@ -26,6 +27,10 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def spelled(number: int) -> str:
+    return _NUMBERS[number] if 0 <= number < len(_NUMBERS) else f"{number:,}"
 
 
 def shown_name(name: str) -> str:

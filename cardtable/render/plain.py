@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterator
 from typing import Annotated, Any, TypeAlias, TypeVar, get_type_hints
 
-from cardtable.core.text import printable
+from cardtable.core.text import printable, short_repr
 from cardtable.render import widgets
 from cardtable.render.english import Choice, columns
 from cardtable.render.fonts import fitted
@@ -21,11 +21,12 @@ _MARGIN, _LABEL_WIDTH, _HEIGHT, _LEADING = 80, 200, 540, 52  # of a picture's ro
 
 
 def primer(rules: Any) -> list[str]:
-    """The docstring of the game's `Rules`."""
+    """The docstring of the game's `Rules`, and their options."""
     told = inspect.cleandoc(rules.__doc__ or "")
     if not told or told.startswith(f"{type(rules).__name__}("):  # as `dataclass` makes one up
-        return [f"{rules.game.title} does not tell its rules."]
-    return [" ".join(paragraph.split()) for paragraph in told.split("\n\n")]
+        told = f"{rules.game.title} does not tell its rules."
+    options = ", ".join(f"{name}={short_repr(value)}" for name, value in rules.options().items())
+    return [*(" ".join(part.split()) for part in told.split("\n\n")), f"The options: {options}."]
 
 
 def status(scene: Scene) -> str:
@@ -43,7 +44,9 @@ def question(scene: Scene) -> str:
 def choice(scene: Scene, action: str) -> Choice:
     """An action is typed by its name, unless some name could be mistaken."""
     keys = [name.lower() for name in scene.rules.action_names]
-    plain = all(key.isprintable() and key.split() == [key] and key not in _COMMANDS for key in keys)
+    plain = all(
+        printable(key) == key and key.split() == [key] and key not in _COMMANDS for key in keys
+    )
     by_name = plain and len(set(keys)) == len(keys)
     return Choice(f"choose {printable(action)}", action if by_name else None)
 

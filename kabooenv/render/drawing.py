@@ -45,7 +45,7 @@ def draw(picture: Picture, moment: story.Moment[View, Rules]) -> None:
     spots = {}
     for places in scene.in_seat_order:
         area = widgets.mat(picture, scene, places, _tags(scene, places), widest=620)
-        cards = scene.view.slots[places][: slots_in_use(scene.view, places)]
+        cards = scene.view.slots[places][: slots_in_use(scene, places)]
         spots[places] = _grid(area, len(cards))[1]
         lit = tuple(index for holder, index in touched if holder == places)
         seen_by = scene.view.seen_by[places] if scene.view.asked is not None else None

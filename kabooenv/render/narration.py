@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cardtable.render.english import listed
+from cardtable.render.english import listed, spelled
 from cardtable.render.story import Aside
 from kabooenv.options import Rules
 from kabooenv.render.text import (
@@ -29,13 +29,15 @@ def single_round(rules: Rules) -> Rules | None:
 
 
 def narrate_deal(scene: Scene) -> Iterator[str]:
-    dealt = (
-        f"Round {scene.view.round + 1} was" if scene.rules.rounds > 1 else "Four cards each were"
-    )
+    hand = scene.rules.hand_size
+    shown, dealt = range(hand - hand // 2, hand), f"{spelled(hand).title()} cards each were"
+    if scene.rules.rounds > 1:
+        dealt = f"Round {scene.view.round + 1} was"
     if scene.referee:
-        yield f"{dealt} dealt, and everyone looked at their slots 2 and 3."
+        slots = f"slot{'s' * (len(shown) > 1)} {listed(map(str, shown))}"
+        yield f"{dealt} dealt, and everyone looked at their {slots}."
     else:
-        seen = listed(slot_and_card(scene, (0, slot)) for slot in (2, 3))
+        seen = listed(slot_and_card(scene, (0, slot)) for slot in shown)
         yield f"{dealt} dealt, and {scene.name(0)} looked at {seen}."
 
 

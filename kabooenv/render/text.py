@@ -1,14 +1,16 @@
 """A scene of Kaboo in words: the table, the question and the choices."""
 
+import dataclasses
 from typing import TypeAlias
 
 import numpy as np
 
+from cardtable.compiler import Array
 from cardtable.render import story
 from cardtable.render.english import Choice, columns, counted
 from kabooenv.engine.cards import CODES, VALUE
+from kabooenv.engine.observation import SlotColumn
 from kabooenv.engine.scoring import LOST_CALL, total_of
-from kabooenv.engine.state import HAND_SIZE
 from kabooenv.options import Rules
 from kabooenv.view import UNSEEN, View
 
@@ -92,9 +94,9 @@ def slot_named(scene: Scene, actor: int, action: str) -> Slot | None:
     return (actor + places) % scene.rules.num_players, slot
 
 
-def slots_in_use(view: View, places: int) -> int:
-    filled = [slot for slot, card in enumerate(view.slots[places]) if card]
-    return max(HAND_SIZE, max(filled, default=0) + 1)
+def slots_in_use(scene: Scene, places: int) -> int:
+    filled = [slot for slot, card in enumerate(scene.view.slots[places]) if card]
+    return max(scene.rules.hand_size, max(filled, default=0) + 1)
 
 
 def total(scene: Scene, places: int) -> int | None:
@@ -108,7 +110,8 @@ def total(scene: Scene, places: int) -> int | None:
 
 def status(scene: Scene) -> str:
     view, rounds = scene.view, scene.rules.rounds
-    stage = f"turn {view.turn + 1}" + ", last turns" * (view.caller is not None)
+    limit = f" of {scene.rules.turn_limit}" if view.caller is None else ", last turns"
+    stage = f"turn {view.turn + 1}{limit}"
     if view.asked is None:
         stage = f"over after {counted(view.turn, 'turn')}"
     return f"round {view.round + 1} of {rounds}, {stage}" if rounds > 1 else stage
@@ -116,7 +119,7 @@ def status(scene: Scene) -> str:
 
 def table(scene: Scene) -> list[str]:
     view = scene.view
-    width = max(slots_in_use(view, places) for places in scene.in_seat_order)
+    width = max(slots_in_use(scene, places) for places in scene.in_seat_order)
     rows = [["", "", *(f"{slot:<3}" for slot in range(width)), ""]]
     for places in scene.in_seat_order:
         cards = [card_name(card, "??") if card else "·" for card in view.slots[places][:width]]
@@ -177,6 +180,8 @@ def _plain_choice(scene: Scene, action: str) -> str:
         top = view.discards[-1]
         return f"take {card_name(top)} from the discards; it counts {VALUE[CODES.index(top)]}"
     if action == "discard":
+        if view.held_was_taken and scene.rules.put_back == "plain":
+            return "put it back, which ends your turn"
         effect = effect_of_discarding(scene)
         return f"discard it, and then {effect}" if effect else "discard it"
     return {
@@ -204,3 +209,18 @@ def is_tedious(scene: Scene) -> bool:
     protected = view.caller if scene.rules.protect_caller and view.caller != 0 else None
     hands = (hand for places, hand in enumerate(view.slots) if places != protected)
     return not any(card and card[0] == view.discards[-1][0] for hand in hands for card in hand)
+
+
+def forget(view: View, slots: Array | None) -> View:
+    """K20: with only the faces in the observation's `slots`. With None, not even the held card."""
+
+    def face(places: int, slot: int, code: str | None) -> str | None:
+        is_shown = slots is not None and slots[places, slot, SlotColumn.RANK]
+        return code if is_shown or code is None else UNSEEN
+
+    faces = tuple(
+        tuple(face(places, slot, code) for slot, code in enumerate(hand))
+        for places, hand in enumerate(view.slots)
+    )
+    held = view.held and UNSEEN if slots is None else view.held
+    return dataclasses.replace(view, slots=faces, held=held)

@@ -1,14 +1,18 @@
 """Kung Food in a minute, for somebody about to play."""
 
+from cardtable.render.english import listed, spelled
+from kungfoodenv.deck.cards import Type
 from kungfoodenv.options import Rules
+from kungfoodenv.render.text import name_of
 
 
 def primer(rules: Rules) -> list[str]:
     paragraphs = [
         [
-            f"Everyone starts with {rules.starting_ki} Ki. When somebody drops to 0, whoever has",
-            "the most Ki wins.",
-            _no_winner(rules) * (rules.victory == "outright"),
+            f"Each of the {spelled(rules.num_players)} players starts with {rules.starting_ki} Ki.",
+            _ending(rules),
+            "Your reward is how far your Ki is then above the others' mean."
+            * (rules.reward == "score"),
             "First you may bid start cards for the first turn, but they are spent, and every",
             "fight needs one.",
         ],
@@ -28,13 +32,27 @@ def primer(rules: Rules) -> list[str]:
         [
             "A card's 'draws +1/+2' is 1 card for the attacker and 2 for the target, summed over",
             "the table when a fight is finished. A path card is offered when its moment comes. It",
-            "gives Ki and a charge, which makes your next attack unblockable. You may keep",
-            f"{rules.hand_limit} cards.",
+            "gives Ki and a charge, which makes your next attack unblockable, and then",
+            "goes to the discards." if rules.recycle_paths else "leaves the game.",
+            f"You may keep {rules.hand_limit} cards.",
         ],
+        [f"The deck has {len(rules.cards)} cards.", *(_cards(rules, type_) for type_ in Type)],
     ]
     return [" ".join(filter(None, parts)) for parts in paragraphs]
 
 
-def _no_winner(rules: Rules) -> str:
+def _ending(rules: Rules) -> str:
+    wins, limit = "whoever has the most Ki wins", f"turn {rules.turn_limit}"
+    if rules.victory == "lead":
+        return f"When somebody drops to 0, or after {limit}, {wins}."
     tie = "the most Ki is tied, or if " * (rules.num_players > 2)
-    return f"Everyone loses if {tie}nobody has dropped by the end of turn {rules.turn_limit}."
+    return (
+        f"When somebody drops to 0, {wins}. "
+        f"Everyone loses if {tie}nobody has dropped by the end of {limit}."
+    )
+
+
+def _cards(rules: Rules, type_: Type) -> str:
+    kinds = [kind for kind in rules.deck.kinds if kind.type == type_.name.lower()]
+    names = listed(name_of(kind) + f" x{kind.count}" * (kind.count > 1) for kind in kinds)
+    return names and f"{type_.name.title()} cards: {names}."

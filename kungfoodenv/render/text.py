@@ -96,7 +96,8 @@ def status(scene: Scene) -> str:
     if view.asked is None:
         ending = "over by a knockout" if min(view.ki) <= 0 else "over at the turn limit"
         return ending if view.winners else f"{ending}, with no winner"
-    return "bidding for the first turn" if view.mover is None else f"turn {view.turn + 1}"
+    stage = f"turn {view.turn + 1} of {scene.rules.turn_limit}"
+    return "bidding for the first turn" if view.mover is None else stage
 
 
 def table(scene: Scene) -> list[str]:

@@ -8,6 +8,7 @@ from pettingzoo.test import render_test
 
 import kabooenv
 import kungfoodenv
+from cardtable.core.text import printable
 from cardtable.records import GameRecord
 from cardtable.render import widgets
 from cardtable.render.english import columns, shown_names
@@ -15,8 +16,10 @@ from cardtable.render.fonts import fitted, width_of
 from cardtable.render.raster import paint
 from cardtable.render.screen import as_picture, as_text
 from cardtable.render.shapes import HEIGHT, WIDTH, Box, Path, Picture, Text, disc
+from kabooenv import smallkaboo_v0
 from tests.watching import ODD_NAMES, moments, odd_deck, random_game
 
+FACES = "plain", "bold", "serif"
 both_games = pytest.mark.parametrize("game", [kabooenv, kungfoodenv], ids=["kaboo", "kungfood"])
 
 
@@ -68,6 +71,8 @@ CROWDED = [
     (kabooenv, {"num_players": 2, "max_slots": 12, "jokers": 2, "max_turns": 70}),
     (kabooenv, {"num_players": 8, "call": "claim", "rounds": 2, "max_turns": 12}),
     (kabooenv, {"num_players": 3, "put_back": "effect", "max_slots": 4, "max_turns": 80}),
+    (smallkaboo_v0, {"num_players": 3, "max_turns": 12}),
+    (kabooenv, {"num_players": 8, "hand_size": 6, "max_turns": 4}),
     (kungfoodenv, {"num_players": 8, "explicit_calls": True, "max_turns": 40}),
     (kungfoodenv, {"num_players": 3, "hand_limit": 6, "recycle_paths": True, "max_turns": 90}),
     (
@@ -192,6 +197,34 @@ def test_a_terminal_without_the_suits_gets_letters(monkeypatch):
 def test_names_are_told_apart_and_aligned():
     assert shown_names(["bot", "Ann", "bot"]) == ("bot A", "Ann", "bot C")
     assert columns([["炒飯", "a"], ["rice!", "b"]]) == ["炒飯   a", "rice!  b"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "\U0001f469\U0001f3fd\u200d\U0001f373",  # a cook
+        "\u0645\u06cc\u200c\u0632\u0646\u0645",  # Persian, with a non-joiner
+        "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",  # Scotland's flag
+        "\u2764\ufe0f a\u00a0b\u3000c\u00add\u200be\u2060f \U0001fae9",
+    ],
+    ids=ascii,
+)
+def test_joiners_and_their_like_print_as_themselves(name):
+    assert (
+        name in random_game(kabooenv, steps=0, num_players=2).seat("player_0", ["A", name]).text()
+    )
+
+
+@pytest.mark.parametrize("char", "\n\x1b\x7f\x9b\u2028\u061c\u200f\u202e\u2067\ud800\U000e0041")
+def test_controls_and_changes_of_direction_are_spelled_out(char):
+    assert printable(f"a{char}b") == ascii(f"a{char}b")[1:-1]
+
+
+def test_what_cannot_be_seen_takes_no_room_and_tells_no_names_apart():
+    cook = "\U0001f469\U0001f3fd\u200d\U0001f373"
+    assert columns([[cook, "a"], ["x\u200cyz", "b"]]) == [f"{cook}   a", "x\u200cyz  b"]
+    assert shown_names(["Bo", "B\u200do"]) == ("Bo A", "B\u200do B")
+    assert {width_of("B\u200d\u200co", 9, face) - width_of("Bo", 9, face) for face in FACES} == {0}
 
 
 def test_importing_a_game_imports_nothing_that_draws():

@@ -1,5 +1,6 @@
 """A seat in words. What it should be told comes from a narrator who follows the whole game."""
 
+import contextlib
 import copy
 import dataclasses
 import gc
@@ -15,12 +16,16 @@ import pytest
 import agents
 import kabooenv
 import kungfoodenv
+from cardtable.core.options import IntRange, OneOf
 from cardtable.core.state_array import StateArray
 from cardtable.envs.single_agent import SingleAgentBatch
 from cardtable.render.menu import Menu
 from cardtable.render.recall import UNKNOWN
 from cardtable.render.story import Narrator
+from kabooenv import smallkaboo_v0
 from kabooenv.render.text import card_name
+from kungfoodenv import kungfood_v0
+from kungfoodenv.deck.cards import Deck
 from tests.playing import choose, dealt, play, questions
 from tests.twins import twin_of
 from tests.watching import Reader, events_at_each_question, moments
@@ -48,7 +53,7 @@ def test_the_text_of_a_hand():
     seat = env.seat("player_0", players=["Ann", "Bo"])
     held, (*_, left, right) = card_name(seat.view.held), map(card_name, seat.view.slots[0][:4])
     assert [" ".join(line.split()) for line in seat.text().splitlines() if line] == [
-        "Kaboo · turn 1 · your view",
+        "Kaboo · turn 1 of 100 · your view",
         "0 1 2 3",
         f"> A you ?? ?? {left} {right}",
         "B Bo ?? ?? ?? ??",
@@ -284,8 +289,38 @@ def test_from_memory_the_text_has_only_the_faces_that_the_observation_has():
     assert all(card in remembering.text() for card in known)
 
 
-def test_the_primer_follows_the_options_and_the_memory():
-    assert "starts with 17 Ki" in kungfoodenv.Rules(starting_ki=17).primer()
+def values_of(option, rules):
+    """Some that play differently. An option of a new sort must be given its own here."""
+    match admits := option.metadata["admits"]:
+        case OneOf():
+            return admits.choices
+        case IntRange():
+            return [admits.low, admits.low + 1, getattr(rules, option.name), admits.high]
+    if option.name == "ranks":
+        return [None, "AAAA2222333344445555", "AAAA2222333344446666", "AAAA222233334444555"]
+    assert option.name == "deck_file"
+    kinds, (first, second) = rules.deck.kinds[2:], rules.deck.kinds[:2]
+    moved = (dataclasses.replace(kind, count=kind.count + 1) for kind in (first, second))
+    return [None, Deck((next(moved), second, *kinds)), Deck((first, next(moved), *kinds))]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [kabooenv.Rules(), smallkaboo_v0.Rules(), kungfood_v0.Rules(), kungfoodenv.Rules()],
+    ids=lambda rules: rules.game.id,
+)
+def test_every_option_shows_in_the_primer(rules):
+    rules = rules.replace(**{"max_slots": 6} if hasattr(rules, "max_slots") else {})
+    for option in dataclasses.fields(rules):
+        primers = {}
+        for value in values_of(option, rules):
+            with contextlib.suppress(ValueError):  # it does not go with the other options
+                other = rules.replace(**{option.name: value})
+                primers[other] = other.primer()
+        assert len(set(primers.values())) == len(primers) > 1, option.name
+
+
+def test_the_primer_follows_the_memory():
     assert "nothing to remember" in kabooenv.Rules().primer("faces")
     assert "so remember it" in kabooenv.Rules().primer(memory="none")
     with pytest.raises(ValueError, match="memory must be 'perfect', not 'none'"):

@@ -1,8 +1,13 @@
+import re
+
 import pytest
 
+import kabooenv
 from cardtable.render.screen import as_text
-from kabooenv import render
+from kabooenv import render, smallkaboo_v0
+from kabooenv.render.text import card_name
 from tests.kabooenv.table import Kaboo
+from tests.playing import dealt
 from tests.watching import moments, told
 
 HANDS = "AS 2S 3S 4S", "5H 6H 7H 8H"
@@ -90,7 +95,7 @@ def test_the_table_and_the_choices_as_the_second_seat_knows_them():
     game = Kaboo(*HANDS, pile="7D").play("draw discard pass")
     scene = moments(game.env.record(["Ann", "Bo"]), 1, addressed=True)[-1].scene
     assert as_text(scene).splitlines() == [
-        "Kaboo · turn 1 · your view",
+        "Kaboo · turn 1 of 100 · your view",
         "",
         "          0    1    2    3",
         "  A  Ann  ??   ??   ??   ??",
@@ -105,3 +110,20 @@ def test_the_table_and_the_choices_as_the_second_seat_knows_them():
         ("tap your 7♥: a match!", "B2"),
         ("tap Ann's unseen card: a guess", "A0"),
     ]
+
+
+@pytest.mark.parametrize(("hand", "slots"), [(2, "1"), (3, "2"), (5, "34"), (6, "345")])
+def test_the_deal_is_told_for_any_size_of_hand(hand, slots):
+    env = dealt(kabooenv.GAME, num_players=2, hand_size=hand)
+    seat = env.seat("player_0")
+    seen = [(slot, card_name(seat.view.slots[0][int(slot)], "")) for slot in slots]
+    assert re.findall(r"A(\d) \((.+?)\)", seat.events()[0]) == seen
+    assert seat.text().count("??") == 2 * hand - len(slots)
+    assert "·" not in seat.text().partition("\n")[2]
+    assert re.findall(r"\d", moments(env.record(), None)[0].sentences[0]) == list(slots)
+
+
+def test_the_primer_of_a_small_game_tells_only_what_can_happen_in_it():
+    primer = smallkaboo_v0.Rules().primer()
+    assert all(told in primer for told in ("two cards", "7♣ Q♠", "queen, swap", "after 2 turns"))
+    assert not re.search("king|jack,|9 or 10|wrong tap|52", primer)

@@ -88,7 +88,7 @@ def test_the_primer_says_when_nobody_wins():
     def primer(**options):
         return " ".join(render.primer(kungfoodenv.Rules(max_turns=9, **options)))
 
-    assert "Everyone loses" not in primer()
+    assert "Everyone loses" not in primer(victory="lead")
     assert "Everyone loses if the most Ki is tied, or if nobody" in primer(victory="outright")
     assert "loses if nobody has dropped by the end of turn 9" in primer(
         victory="outright", num_players=2
