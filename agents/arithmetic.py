@@ -10,3 +10,9 @@ def power(base: float, exponent: int) -> float:
         result *= base if exponent & 1 else 1.0
         base, exponent = base * base, exponent >> 1
     return result
+
+
+@inlined
+def decay(gap: float) -> float:
+    """Nearly exp(-gap)."""
+    return 1 / power(1 + gap / 64, 64)

@@ -46,14 +46,25 @@ class Bot(ABC):
     def probabilities(self, seat_or_batch: Seat | Batch) -> Array:
         """The chance of each action: a row for a seat that is asked, or one for each game."""
         if isinstance(seat_or_batch, Seat):
-            return self._probabilities(self._world_of(seat_or_batch), None)[0]
+            return self.chances(self._world_of(seat_or_batch))[0]
         if not isinstance(seat_or_batch, Batch | SingleAgentBatch):
             raise ValueError(f"give a seat or a batch, not {short_repr(seat_or_batch)}")
         self._check_rules(seat_or_batch.rules)
-        return self._probabilities(seat_or_batch.states, seat_or_batch)
+        return self._batch_chances(seat_or_batch)
 
-    def _probabilities(self, states: StateArray, batch: Batch | None) -> Array:
-        raise ValueError(f"{self.name} has no probabilities: only networks and policies do")
+    def chances(self, states: StateArray) -> Array:
+        """Games by actions: `probabilities` for whoever each game asks."""
+        raise ValueError(
+            f"{self.name} has no probabilities: networks, policies, random and heuristic do"
+        )
+
+    def _batch_chances(self, batch: Batch) -> Array:
+        return self.chances(batch.states)
+
+    def _one_hot(self, states: StateArray) -> Array:
+        """The `chances` of a bot that leaves nothing to chance."""
+        best = self.decide(states, every_seat(len(states)), np.zeros(len(states), np.uint64))
+        return (best[:, None] == np.arange(len(self.rules.action_names))).astype(np.float64)
 
     def prepare(self, states: StateArray) -> None:  # noqa: B027
         """Is shown games before their first move, in case it needs notes kept."""

@@ -1,29 +1,49 @@
 """One bot against a table of another, for tuning and for learning curves."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from agents.bot import Bot
+from agents.policy import Policy, as_policy
+from agents.registry import load
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
-from cardtable.core.rng import fold_in
+from cardtable.core.options import IntRange
+from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state_array import StateArray
 
-_CHUNK = 512  # deals that fit in the processor's cache
+_CHUNK = 1024  # deals that fit in the processor's cache
+_Z = 1.96
 
 
 class WinRate(NamedTuple):
     mean: float
-    margin: float  # half the width of a 95% interval
+    margin: float  # within which its 95% interval lies, on either side
     games: int
 
     def __str__(self) -> str:
         return f"{self.mean:.1%} ± {self.margin:.1%}"
 
 
+def win_rate(
+    challenger: Any, table: Any, deals: int, seed: int, rules: Rules | None = None
+) -> WinRate:
+    """Of bots as `agents.load` takes them. `rules` are by default those that either one knows.
+
+    Each deal is played from every seat, so the interval is over deals. A game that nobody wins
+    counts as lost.
+    """
+    bots = [as_policy(bot) for bot in (challenger, table)]
+    known = [bot.rules for kind in (Bot, Policy) for bot in bots if isinstance(bot, kind)]
+    if (rules := rules or next(filter(None, known), None)) is None:
+        raise ValueError("neither bot tells which game to play: give rules=, such as env.rules")
+    own, others = (load(bot, rules) for bot in bots)
+    return over_deals(win_shares(own, others, deal_seeds(deals, seed)), rules.num_players)
+
+
 def deal_seeds(deals: int, seed: int) -> Array:
-    return fold_in(fold_in(seed, 2**62), np.arange(deals))
+    return fold_in(fold_in(check_seed(seed), 2**62), np.arange(IntRange(1)("deals", deals)))
 
 
 def from_every_seat(rules: Rules, deals: Array) -> tuple[StateArray, Array, Array]:
@@ -34,30 +54,38 @@ def from_every_seat(rules: Rules, deals: Array) -> tuple[StateArray, Array, Arra
 
 
 def over_deals(means: Array, players: int) -> WinRate:
-    """From a mean for each deal."""
-    deals = len(means)
-    margin = 1.96 * means.std(ddof=1) / np.sqrt(deals) if deals > 1 else 1.0
-    return WinRate(float(means.mean()), float(margin), deals * players)
+    """From a mean for each deal: Wilson's interval, with the variance of the sample."""
+    deals, mean = len(means), float(means.mean())
+    shift = _Z**2 * abs(mean - 0.5)
+    half = _Z * np.sqrt(deals * means.var() + _Z**2 / 4)
+    return WinRate(mean, float((shift + half) / (deals + _Z**2)), deals * players)
 
 
 def win_shares(challenger: Bot, table: Bot, deals: Array) -> Array:
     """The challenger's share of the win on each deal, averaged over all the seats."""
-    players = challenger.rules.num_players
-    states, seats, bot_seeds = from_every_seat(challenger.rules, deals)
-    own = (1 << seats).astype(np.uint8)
-    rewards = np.zeros((len(states), players), np.float32)
+    return results(challenger, table, deals)[0]
+
+
+def results(challenger: Bot, table: Bot, deals: Array) -> tuple[Array, Array]:
+    """`win_shares`, and the share of each deal's games that nobody wins."""
+    won, drawn, players = np.zeros(len(deals)), np.zeros(len(deals)), challenger.rules.num_players
+    for first in range(0, len(deals), _CHUNK):
+        some = slice(first, first + _CHUNK)
+        games, seats, seeds = from_every_seat(challenger.rules, deals[some])
+        for seat in range(players):  # in turn, or one call of a bot would see a deal from two sides
+            states = games.select(rows := np.flatnonzero(seats == seat))
+            _play(challenger, table, states, seat, seeds[rows])
+            won[some] += states.win_shares[:, seat]
+            drawn[some] += ~states.winners.any(axis=1)
+    return won / players, drawn / players
+
+
+def _play(challenger: Bot, table: Bot, states: StateArray, seat: int, seeds: Array) -> None:
+    own = np.full(len(states), 1 << seat, np.uint8)
+    rewards = np.zeros((len(states), states.rules.num_players), np.float32)
     challenger.prepare(states)
     table.prepare(states)
     while not states.over.all():
-        moves = challenger.play_seats(states, own, bot_seeds, rewards)
-        if not moves + table.play_seats(states, ~own, bot_seeds, rewards):
+        moves = challenger.play_seats(states, own, seeds, rewards)
+        if not moves + table.play_seats(states, ~own, seeds, rewards):
             raise ValueError(f"{challenger.name} or {table.name} was asked, and did not move")
-    return states.win_shares[np.arange(len(states)), seats].reshape(-1, players).mean(axis=1)
-
-
-def win_rate(challenger: Bot, table: Bot, deals: int, seed: int) -> WinRate:
-    """Each deal is played from every seat, so the interval is over deals."""
-    seeds = deal_seeds(deals, seed)
-    chunks = (seeds[first : first + _CHUNK] for first in range(0, deals, _CHUNK))
-    shares = np.concatenate([win_shares(challenger, table, chunk) for chunk in chunks])
-    return over_deals(shares, challenger.rules.num_players)

@@ -5,28 +5,43 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from agents import random_bot
 from agents.bot import Bot
 from agents.compiled_bot import CompiledBot
 from agents.description import Heuristic, Network, NetworkSearch, Search, Version, describe
 from agents.network import weights
-from agents.policy import Policy, PolicyBot
+from agents.policy import Policy, PolicyBot, as_policy
 from agents.search import network_rollouts, rollouts
 from agents.search.belief import read_belief
 from agents.search.value_network import read_value_network
+from agents.text_bot import TextBot, TextPlayer
 from agents.user_bot import NETWORKS, UserBot, import_bot
+from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from cardtable.core.options import IntRange, OneOf
+from cardtable.core.state_array import StateArray
 from cardtable.core.text import short_repr
 
 BUILT_IN = ("random", "heuristic", "search", "ppo")
 MAX_TEMPERATURE = 100
 
 
-def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
-    """A bot for these rules: a built-in name, a file, `"my_module:MyBot"`, a class or a `Policy`.
+class RandomBot(CompiledBot):
+    def chances(self, states: StateArray) -> Array:
+        masks = states.action_masks()
+        return masks / np.maximum(masks.sum(axis=1, keepdims=True), 1)
 
-    The result's `name` says which version a bare name stood for.
+
+class HeuristicBot(CompiledBot):
+    def chances(self, states: StateArray) -> Array:
+        return self._one_hot(states)
+
+
+def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
+    """A bot for these rules: a built-in name, a file, `"my_module:MyBot"`, a class, a `Policy` or
+    a MaskablePPO. The result's `name` says which version a bare name stood for.
     """
     if not isinstance(rules, Rules):
         raise ValueError(
@@ -35,6 +50,7 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
     if isinstance(bot, Bot):
         return bot
     if not isinstance(bot, str | os.PathLike):
+        bot = as_policy(bot)
         return _users(getattr(bot, "__name__", repr(bot)), rules, seed, bot)
     name = os.fspath(bot)
     if version := _version(name, rules):
@@ -49,7 +65,7 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
     if file.endswith(".safetensors") or os.path.isfile(file):
         return _network(file, Path(file), rules, seed, variant)
     if ":" in name:
-        return _users(name, rules, seed, import_bot(name))
+        return _users(name, rules, seed, as_policy(import_bot(name)))
     raise ValueError(
         f"there is no bot {short_repr(name)} for {rules.game.id}: "
         f"give {', '.join(built_in(rules))}, a weights or ONNX file, "
@@ -89,25 +105,23 @@ def _newest(stem: str, rules: Rules) -> str:
     """The version that a bare name means. Any other name stays as it is."""
     for name, version in reversed(list(describe(rules.game).bots.items())):
         if name.rpartition("-")[0] == stem and (
-            not isinstance(version, NetworkSearch) or _can_play(version.network.weights, rules)
+            not isinstance(version, NetworkSearch) or can_play(version.network.weights, rules)
         ):
             return name
     return stem
 
 
 @functools.lru_cache(maxsize=64)
-def _can_play(path: Path, rules: Rules) -> bool:
-    network = weights.read_to_train(path, rules)  # a damaged file is an error
-    try:
-        weights.check_playable(path, rules, network)
-    except ValueError:
-        return False
-    return True
+def can_play(path: Path, rules: Rules) -> bool:
+    """A damaged file is an error."""
+    return not weights.read_to_train(path, rules).misfit(rules)
 
 
 def _users(name: str, rules: Rules, seed: int | None, bot: Any) -> Bot:
     if isinstance(bot, Policy):
         return PolicyBot(bot.name or name, rules, seed, bot)
+    if isinstance(bot, TextBot):
+        return TextPlayer(rules, seed, bot)
     return UserBot(name, rules, seed, bot)
 
 
@@ -125,7 +139,7 @@ def _built_in(name: str, version: Version, rules: Rules, seed: int | None) -> Bo
         case Heuristic(policy, parameters, plain):
             if at:
                 OneOf("plain")(f"the variant of {bare}", variant)
-            return CompiledBot(name, rules, seed, policy, arguments=(plain if at else parameters,))
+            return HeuristicBot(name, rules, seed, policy, arguments=(plain if at else parameters,))
         case Search(heuristic, model, value_network, budget_of):
             name, budget = _with_simulations(name, budget_of(rules))
             arguments = heuristic.parameters, read_value_network(value_network, rules), *budget
@@ -145,7 +159,7 @@ def _built_in(name: str, version: Version, rules: Rules, seed: int | None) -> Bo
         case _ if at:
             raise ValueError(f"there is no bot {short_repr(name)}: {bare} takes nothing after @")
         case _:
-            return CompiledBot(name, rules, seed, random_bot, (engine,))
+            return RandomBot(name, rules, seed, random_bot, (engine,))
 
 
 def _with_simulations(name: str, budget: Any) -> tuple[str, Any]:

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from agents.arithmetic import decay
 from agents.network.layers import add_inputs, dense, logit, relu
-from agents.network.weights import read_tensors
-from agents.search.value_network import decay, for_table
+from agents.network.weights import for_table, read_tensors
 from cardtable.compiler import Array, Record, compiled, record, scratch
 from cardtable.core.game import Rules
 from cardtable.core.players import MAX_PLAYERS

@@ -1,7 +1,7 @@
 """Weights files: safetensors, with how the network was made in their metadata."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,9 @@ import safetensors
 import safetensors.numpy
 
 import cardtable
-from agents.description import Encoder, describe
-from agents.network import inference
-from agents.network.bot import NetworkBot
+from agents.description import describe
+from agents.network import fit
+from agents.network.bot import NetworkBot, encoder_of
 from agents.network.layers import weights_record
 from cardtable.compiler import Array
 from cardtable.core.files import PathLike, atomic_write
@@ -32,8 +32,8 @@ _ABOUT = {
     "seed": int,
     "steps": int,
     "actions": str,
-    "practised": dict,
 }
+_VALUES = "practised"  # the key of `Network.option_values`
 
 
 @dataclass(frozen=True)
@@ -45,24 +45,19 @@ class Network:
     steps: int
     format_version: int | None = None  # of the features that it reads; None goes by the layers
     actions: str = "sensible"  # those that it chooses among
-    practised: dict[str, list[Any]] = field(default_factory=dict)  # see `practice`
+    option_values: dict[str, list[Any]] = field(default_factory=dict)  # at the tables of its run
+    game: str = ""  # as its file has it
 
     def bot(
         self, name: str, rules: Rules, seed: int | None, temperature: float = 0.0
     ) -> NetworkBot:
-        return network_bot(
+        return NetworkBot(
             name, rules, seed, self.layers, temperature, self.format_version, self.actions
         )
 
-
-def practice(tables: Iterable[Rules]) -> dict[str, list[Any]]:
-    """The values that each option has at these tables."""
-    values: dict[str, list[Any]] = {}
-    for rules in tables:
-        for name, value in rules.options().items():
-            if value not in values.setdefault(name, []):
-                values[name].append(value)
-    return values
+    def misfit(self, rules: Rules) -> str | None:
+        values = {name: [value] for name, value in self.options.items()} | self.option_values
+        return fit.misfit(self.game, values, rules)
 
 
 def blank_layers(rules: Rules, count: int = 1, format_version: int | None = None) -> Array:
@@ -70,53 +65,28 @@ def blank_layers(rules: Rules, count: int = 1, format_version: int | None = None
     return np.zeros(count, weights_record(encoder.FEATURES))
 
 
-def network_bot(
-    name: str,
-    rules: Rules,
-    seed: int | None,
-    layers: Array,
-    temperature: float = 0.0,
-    format_version: int | None = None,
-    actions: str = "sensible",
-) -> NetworkBot:
-    """Plays `layers`, which it does not copy. At a temperature of 0 it takes its best choice."""
-    helpers = rules.game.engine, _encoder(rules, layers, format_version)
-    pruned = ACTIONS("actions", actions) == "sensible"
-    return NetworkBot(name, rules, seed, inference, helpers, (layers, float(temperature), pruned))
-
-
-def _encoder(rules: Rules, layers: Array, format_version: int | None) -> Encoder:
-    """That of this format, or else the newest whose features the layers fit."""
-    description = describe(rules.game)
-    named = description.encoder(format_version)
-    for encoder in [named] if format_version else reversed(description.encoders):
-        if weights_record(encoder.FEATURES) == layers.dtype:
-            return encoder
-    raise ValueError(f"these layers do not fit the features of {rules.game.id}")
-
-
 def save(path: PathLike, rules: Rules, network: Network) -> None:
     tensors = {name: network.layers[name][0] for name in network.layers.dtype.names or ()}
-    about = {name: getattr(network, name) for name in _ABOUT}
-    version = _encoder(rules, network.layers, network.format_version).FORMAT_VERSION
+    about = {name: getattr(network, name) for name in _ABOUT} | {_VALUES: network.option_values}
+    version = encoder_of(rules, network.layers, network.format_version).FORMAT_VERSION
     write_tensors(path, FORMAT, version, rules, tensors, about)
 
 
 def read(path: PathLike, rules: Rules) -> Network:
     """A network that can play these rules, or a `ValueError` that says why it cannot."""
-    network = _read(path, rules, any_version=False)
-    check_playable(path, rules, network)
+    network = read_to_train(path, rules)
+    if cause := network.misfit(rules):
+        raise ValueError(
+            f"{path}: {cause}: give the rules that it learnt, or teach it these by "
+            "cardtable train --start-from"
+        )
     return network
 
 
 def read_to_train(path: PathLike, rules: Rules) -> Network:
     """A network that can learn these rules: one of any version and options of their game."""
-    return _read(path, rules, any_version=True)
-
-
-def _read(path: PathLike, rules: Rules, any_version: bool) -> Network:
     versions = [encoder.FORMAT_VERSION for encoder in describe(rules.game).encoders]
-    tensors, about = read_tensors(path, FORMAT, versions or VERSION, rules, any_version)
+    tensors, about = read_tensors(path, FORMAT, versions or VERSION, rules, any_version=True)
     layers = blank_layers(rules, 1, about["format_version"])
     for name in layers.dtype.names or ():
         layer = tensors.get(name)
@@ -125,32 +95,25 @@ def _read(path: PathLike, rules: Rules, any_version: bool) -> Network:
         if abs(layer).max() > float(np.finfo(np.float32).max):
             raise ValueError(f"{path}: the layer {name!r} does not fit in float32")
         layers[name][0] = layer
-    about = {"actions": "sensible", "practised": {}} | about  # the first release wrote neither
-    for name, kind in _ABOUT.items():
+    about = {"actions": "sensible", _VALUES: {}} | about  # the first release wrote neither
+    for name, kind in (_ABOUT | {_VALUES: dict}).items():
         if not isinstance(about.get(name), kind):
             raise ValueError(
                 f"{path}: its metadata is damaged: {name} is {short_repr(about.get(name))}"
             )
-    if not all(isinstance(values, list) and values for values in about["practised"].values()):
-        raise ValueError(f"{path}: its metadata is damaged: practised must hold lists of values")
+    if not all(isinstance(values, list) and values for values in about[_VALUES].values()):
+        raise ValueError(f"{path}: its metadata is damaged: {_VALUES} must hold lists of values")
     ACTIONS(f"{path}: its actions", about["actions"])
-    fields = {name: about[name] for name in (*_ABOUT, "format_version")}
-    return Network(layers, **fields)
+    fields = {name: about[name] for name in (*_ABOUT, "format_version", "game")}
+    return Network(layers, option_values=about[_VALUES], **fields)
 
 
-def check_playable(path: PathLike, rules: Rules, network: Network) -> None:
-    # A file lacks the options that came after it.
-    trained, wanted = type(rules)().options() | network.options, rules.options()
-    for name in describe(rules.game).encoder(network.format_version).LEARNT_OPTIONS:
-        values = network.practised.get(name, [trained[name]])
-        if wanted[name] not in values:
-            is_file = any(isinstance(value, dict) for value in (*values, wanted[name]))
-            spelled = " or ".join(map(short_repr, values[:8]))
-            learnt = f"another {name}" if is_file else f"{name}={spelled}"
-            raise ValueError(
-                f"{Path(path).name} was trained with {learnt}, and cannot play these rules: "
-                f"make one that can with cardtable train {rules.game.id} --rule {name}=..."
-            )
+def for_table(tensors: dict[str, Array], layers: np.dtype[Any], rules: Rules) -> Array:
+    """The file of a value network holds weights for two players, and for more."""
+    weights = np.zeros(1, layers)
+    for name, both in tensors.items():
+        weights[name][0] = both[int(rules.num_players > 2)]
+    return weights
 
 
 def write_tensors(
@@ -190,14 +153,19 @@ def _with_sorted_header(content: bytes) -> bytes:
 
 
 def read_tensors(
-    path: PathLike, kind: str, version: int | Sequence[int], rules: Rules, any_version: bool = False
+    path: PathLike,
+    kind: str,
+    version: int | Sequence[int],
+    rules: Rules,
+    any_version: bool = False,
+    most_bytes: int = MOST_BYTES,
 ) -> tuple[dict[str, Array], dict[str, Any]]:
     """The tensors, all finite, and the JSON values of the metadata.
 
     `version` is each format version that may be read; `any_version` admits any of the game's.
     """
     try:
-        tensors, metadata = _open(Path(path), kind)
+        tensors, metadata = _open(Path(path), kind, most_bytes)
         if metadata.pop("format", None) != kind:
             raise ValueError(f"is not a {kind} file")
         game = metadata.pop("game", "no game")
@@ -211,16 +179,26 @@ def read_tensors(
             )
         _check_finite(tensors)
         metadata.pop("cardtable", None)
-        return tensors, {name: _parse(name, value) for name, value in metadata.items()}
+        about = {name: _parse(name, value) for name, value in metadata.items()}
+        return tensors, about | {"game": game}
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
 
 
-def _open(path: Path, kind: str) -> tuple[dict[str, Array], dict[str, str]]:
+def metadata_of(path: PathLike) -> dict[str, str]:
+    """Such as `format` and `game`. A file that cannot be read has none; its reader will say why."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return dict(file.metadata() or {})
+    except (safetensors.SafetensorError, OSError):
+        return {}
+
+
+def _open(path: Path, kind: str, most_bytes: int) -> tuple[dict[str, Array], dict[str, str]]:
     if not path.is_file():
         raise ValueError("is a folder, not a file" if path.is_dir() else "there is no such file")
-    if path.stat().st_size > MOST_BYTES:
-        raise ValueError(f"is over {MOST_BYTES >> 20} MiB, too large for a {kind} file")
+    if path.stat().st_size > most_bytes:
+        raise ValueError(f"is over {most_bytes >> 20} MiB, too large for a {kind} file")
     path.open("rb").close()  # safetensors would report a file that may not be read as missing
     try:
         with safetensors.safe_open(path, "numpy") as file:

@@ -7,6 +7,7 @@ import numpy as np
 
 from agents.bot import Bot, every_seat
 from agents.deadline import LateError, call_within
+from agents.network.fit import misfit, option_values
 from agents.policy.policy import Policy
 from agents.policy.recurrent import RecurrentStates
 from cardtable.compiler import Array
@@ -17,6 +18,7 @@ from cardtable.core.rng import fold_in
 from cardtable.core.state_array import StateArray
 from cardtable.envs.batch import Batch
 from cardtable.envs.seat import Seat
+from cardtable.layout import Layout
 
 _ROUNDING = 1e-6  # the share of a row that may lie outside its mask
 
@@ -31,22 +33,31 @@ class PolicyError(ValueError):
 
 
 def check_fit(name: str, policy: Policy, rules: Rules) -> None:
-    """Refuses a network that says how many entries it reads, if this table has another number."""
+    """Refuses rules that change the meaning of what it reads, as far as it tells what that is."""
 
-    def size(table: Rules) -> int:
-        return Observer(table, policy.observation, policy.actions, policy.memory).layout.size
+    def layout(table: Rules) -> Layout:
+        return Observer(table, policy.observation, policy.actions, policy.memory).layout
 
+    def shape(table: Rules) -> Any:
+        return table.action_names, [(part.shape, part.columns) for part in layout(table).values()]
+
+    if trained := policy.rules:
+        values = option_values([trained])
+        reshaped = trained.game is rules.game and shape(trained) != shape(rules)
+        if cause := misfit(trained.game.id, values, rules, also=values if reshaped else ()):
+            remedy = "" if reshaped else ", or make the Policy with rules=None to try it on these"
+            raise ValueError(f"policy {name!r} {cause}: give the rules that it learnt{remedy}")
     wanted = getattr(policy.function, "observation_size", None)
-    if not isinstance(wanted, int) or wanted == size(rules):
+    if not isinstance(wanted, int) or wanted == layout(rules).size:
         return
     cause = "it learnt on another game, other options or other settings"
     for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         with contextlib.suppress(ValueError):
-            if size(rules.replace(num_players=players)) == wanted:
+            if layout(rules.replace(num_players=players)).size == wanted:
                 cause = f"it fits a table of {players}"
     raise ValueError(
         f"policy {name!r} reads {wanted} entries, and {rules.game.id} with {rules.num_players} "
-        f"players shows {size(rules)}: {cause}"
+        f"players shows {layout(rules).size}: {cause}"
     )
 
 
@@ -56,12 +67,12 @@ class PolicyBot(Bot):
     def __init__(self, name: str, rules: Rules, seed: int | None, policy: Policy) -> None:
         super().__init__(name, rules, seed)
         self.policy = policy
-        self._observer = Observer(rules, policy.observation, policy.actions, policy.memory)
+        self.observer = Observer(rules, policy.observation, policy.actions, policy.memory)
         check_fit(name, policy, rules)
         self._states = RecurrentStates(policy.state_size)
 
     def prepare(self, states: StateArray) -> None:
-        self._observer.prepare(states)
+        self.observer.prepare(states)
 
     def act(self, seat: Seat) -> int:
         world = self._world_of(seat)
@@ -75,7 +86,7 @@ class PolicyBot(Bot):
         self.prepare(states)
         seats, moves = states.check_seat_sets(seats), 0
         while True:
-            moves += self._observer.play_seats(states, seats, seeds, rewards)
+            moves += self.observer.play_seats(states, seats, seeds, rewards)
             actions = self.decide(states, seats, seeds)
             if not (played := actions >= 0).any():
                 return moves
@@ -85,47 +96,65 @@ class PolicyBot(Bot):
     def _batch_seeds(self, batch: Batch) -> Array:
         return fold_in(fold_in(self._seed, 0), batch.seeds)
 
-    def _probabilities(self, states: StateArray, batch: Batch | None) -> Array:
-        ids = states.deal_ids if batch is None else states.deal_ids ^ self._batch_seeds(batch)
-        return self._evaluate(states, np.arange(len(states)), ids)
+    def chances(self, states: StateArray) -> Array:
+        return self._remembering(states, np.arange(len(states)), states.deal_ids)
+
+    def _batch_chances(self, batch: Batch) -> Array:
+        ids = batch.states.deal_ids ^ self._batch_seeds(batch)
+        return self._remembering(batch.states, np.arange(len(batch)), ids)
+
+    def evaluate(self, games: StateArray, state: Array | None = None) -> tuple[Array, Array | None]:
+        """`chances` and the new state, for a caller that keeps each game's state itself."""
+        self.prepare(games)
+        masks = self.observer.action_masks(games).view(np.bool_)
+        chances, rows = masks.astype(np.float64), self._with_a_choice(masks)
+        after = None if state is None else state.copy()
+        if len(rows):
+            before = None if state is None else state[rows]
+            chances[rows], new = self._ask(games.select(rows), masks[rows], rows, before)
+            if after is not None:
+                after[rows] = new
+        return chances, after
 
     def _decide(self, states: StateArray, seats: Array, seeds: Array, ids: Array) -> Array:
         """`ids` tell one game from another."""
         self._check_rules(states.rules)
         rows, actions = np.flatnonzero(states.asks(seats)), np.full(len(states), -1, np.int64)
         if len(rows):
-            running = self._evaluate(states, rows, ids).cumsum(axis=1)
+            running = self._remembering(states, rows, ids).cumsum(axis=1)
             bits = fold_in(seeds[rows], states.games["moves"][rows]) >> np.uint64(12)
             actions[rows] = (running > (bits / 2**52 * running[:, -1])[:, None]).argmax(axis=1)
         return actions
 
-    def _evaluate(self, states: StateArray, rows: Array, ids: Array) -> Array:
+    def _remembering(self, states: StateArray, rows: Array, ids: Array) -> Array:
+        """The chances in some games, each from the state that this bot has kept for it."""
         self.prepare(states)
-        self._states.room = max(self._states.room, 4 * len(states) * self.rules.num_players)
         games = states if len(rows) == len(states) else states.select(rows)
-        masks = self._observer.action_masks(games).view(np.bool_)
-        chances = masks.astype(np.float64)
-        open_ = np.flatnonzero(np.count_nonzero(masks, axis=1) > self._observer.remembers)
+        masks = self.observer.action_masks(games).view(np.bool_)
+        chances, open_ = masks.astype(np.float64), self._with_a_choice(masks)
         if len(open_):
             games, rows = games if len(open_) == len(rows) else games.select(open_), rows[open_]
-            chances[open_] = self._ask(games, masks[open_], rows, ids[rows])
+            with self._blamed():
+                before = self._states.read(games, ids[rows]) if self.policy.state_size else None
+            chances[open_], after = self._ask(games, masks[open_], rows, before)
+            if before is not None:
+                self._states.write(games, ids[rows], before, after)
         return chances
 
-    def _ask(self, games: StateArray, masks: Array, rows: Array, ids: Array) -> Array:
-        seats = games.asked
-        inputs = self._observer.observations(games, seats), masks.copy()
-        if not self.policy.state_size:
-            return self._checked_chances(self._call(rows, *inputs), masks, rows)
-        keys, moves = fold_in(ids, seats).tolist(), games.games["moves"].tolist()
-        with self._blamed():
-            before = self._states.read(keys, moves)
-        output = self._call(rows, *inputs, before.copy())
+    def _with_a_choice(self, masks: Array) -> Array:
+        return np.flatnonzero(np.count_nonzero(masks, axis=1) > self.observer.remembers)
+
+    def _ask(
+        self, games: StateArray, masks: Array, rows: Array, state: Array | None
+    ) -> tuple[Array, Any]:
+        inputs = self.observer.observations(games, games.asked), masks.copy()
+        if state is None:
+            return self._checked_chances(self._call(rows, *inputs), masks, rows), None
+        output = self._call(rows, *inputs, state.copy())
         if not isinstance(output, tuple | list) or len(output) != 2:
             raise self._fault("must return probabilities and its new state", rows)
         chances = self._checked_chances(output[0], masks, rows)
-        state = self._checked_array("state", output[1], (len(rows), self.policy.state_size), rows)
-        self._states.write(keys, moves, before, state)
-        return chances
+        return chances, self._checked_array("state", output[1], state.shape, rows)
 
     def _call(self, rows: Array, *inputs: Array) -> Any:
         try:

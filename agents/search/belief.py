@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from agents.search.value_network import VALUE_FEATURES, decay, read_value_network, score
+from agents.arithmetic import decay
+from agents.search.value_network import VALUE_FEATURES, read_value_network, score
 from cardtable.compiler import Array, Record, compiled, scratch
 from cardtable.core.game import Rules
 from cardtable.core.players import left_of

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from agents.arithmetic import power
+from agents.arithmetic import decay
 from agents.description import Search, describe
 from agents.network.layers import dense, logit
-from agents.network.weights import read_tensors
+from agents.network.weights import for_table, read_tensors
 from cardtable.compiler import Array, Record, compiled, inlined, record, scratch
 from cardtable.core.game import Rules
 from cardtable.core.players import MAX_PLAYERS
@@ -43,14 +43,6 @@ def read_value_network(path: Path, rules: Rules, kind: str = FORMAT) -> Array:
     return for_table(read_tensors(path, kind, VERSION, rules)[0], VALUE_NETWORK, rules)
 
 
-def for_table(tensors: dict[str, Array], layers: np.dtype[Any], rules: Rules) -> Array:
-    """A file holds weights for two players, and for more; see `tools.fit_value`."""
-    weights = np.zeros(1, layers)
-    for name, both in tensors.items():
-        weights[name][0] = both[int(rules.num_players > 2)]
-    return weights
-
-
 @compiled
 def win_chance(
     state: Record, setup: Record, search_model: Any, value_net: Record, seat: int
@@ -73,9 +65,3 @@ def score(network: Record, features: Array) -> float:
     hidden = scratch(HIDDEN, np.float32)
     dense(network.hidden, features, 1.0, hidden)
     return logit(network.score, hidden)
-
-
-@inlined
-def decay(gap: float) -> float:
-    """Nearly exp(-gap)."""
-    return 1 / power(1 + gap / 64, 64)

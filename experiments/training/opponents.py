@@ -6,6 +6,7 @@ import numpy as np
 
 import agents
 from agents.network import weights
+from agents.network.bot import NetworkBot
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from experiments.training.settings import PAST, SELF, Training
@@ -39,7 +40,7 @@ class OpponentPool:
         if not (isinstance(bot, str) and bot in self._layers):
             return agents.load(bot, rules)
         features, actions = self._settings.features, self._settings.actions
-        return weights.network_bot(bot, rules, 0, self._layers[bot], 1.0, features, actions)
+        return NetworkBot(bot, rules, 0, self._layers[bot], 1.0, features, actions)
 
     def refresh(self, newest: Array) -> None:
         """Before each rollout: the past is drawn from the later half of the run so far."""

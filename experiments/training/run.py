@@ -14,6 +14,7 @@ from rich.progress import Progress
 import agents
 from agents.match import win_rate
 from agents.network import weights
+from agents.network.fit import option_values
 from cardtable.core.rng import fold_in
 from experiments.terminal import progress_bar
 from experiments.training import checkpoint, folder, ppo
@@ -201,8 +202,8 @@ class _Run:
         layers = weights.blank_layers(settings.rules, 1, settings.features)
         self.policy.network.export(layers)
         origin = settings.rules.options(), settings.command(), settings.seed, self.now.steps
-        practised = weights.practice(table.rules for table in settings.each_table())
-        return weights.Network(layers, *origin, settings.features, settings.actions, practised)
+        values = option_values(table.rules for table in settings.each_table())
+        return weights.Network(layers, *origin, settings.features, settings.actions, values)
 
     def measure(self) -> str:
         """Adds a point to the curve and a snapshot to the pool, and saves all."""

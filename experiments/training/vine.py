@@ -5,17 +5,14 @@ Here copies of the game branch off, each with another action, but with the same 
 and opponents. Each runs to the learner's first choice in a later turn, where the critic judges it.
 """
 
-import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from torch import Tensor
 
 from agents.compiled_bot import CompiledBot
-from agents.description import describe
-from agents.network import inference, weights
-from cardtable.compiler import Array, kernel
-from cardtable.core.state import is_over
+from agents.network.bot import NetworkBot
+from cardtable.compiler import Array
 from cardtable.core.state_array import StateArray
 from cardtable.envs.single_agent import SingleAgentBatch
 from experiments.training.env import TrainingEnv, undiscounted
@@ -79,7 +76,7 @@ class Vine:
 
     def _play_out(self, batch: SingleAgentBatch, branches: Branches, gamma: float) -> Array:
         rules, features, actions = batch.rules, self._settings.features, self._settings.actions
-        learner = weights.network_bot("learner", rules, 0, self._layers, 0, features, actions)
+        learner = NetworkBot("learner", rules, 0, self._layers, 0, features, actions)
         states = StateArray(rules, branches.games.view(batch.states.games.dtype))
         own, seeds = (1 << branches.seats).astype(np.uint8), branches.opponent_seeds
         rewards = np.zeros((len(states), rules.num_players), np.float32)
@@ -97,8 +94,7 @@ class Vine:
             states.play(learner.decide(states, own * live, seeds), rewards)
 
         returns = rewards[np.arange(len(states)), branches.seats]
-        modules: Any = rules.game.engine, describe(rules.game).encoder(features)
-        states.read(_critic(*modules), self._layers, actions == "sensible", returns)
+        learner.add_values(states, returns)
         loss = undiscounted(rules)
         return loss + discounts * (returns - loss)
 
@@ -131,15 +127,3 @@ def branch_loss(log_chances: Tensor, choices: Tensor, returns: Tensor, entropy: 
 
     logits = centred(log_chances.gather(1, choices.clamp(min=0)))
     return (logits * (entropy * logits - 2 * centred(returns))).sum(1).mean()
-
-
-@functools.cache
-def _critic(engine: Any, encoder: Any) -> Any:
-    @kernel(engine, encoder)
-    def add_values(states: Array, setups: Array, layers: Array, pruned: bool, out: Array) -> None:
-        setup, network = setups[0], layers[0]
-        for row in range(len(states)):
-            if not is_over(states[row]):
-                out[row] += inference.estimate(states[row], setup, engine, encoder, network, pruned)
-
-    return add_values

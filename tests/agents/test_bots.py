@@ -9,22 +9,23 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 
 import agents
 import kabooenv
 import kungfoodenv
 from agents.description import Network, describe
-from agents.match import win_rate
+from agents.match import over_deals, win_rate
 from agents.network import weights
 from cardtable.envs.batch import Batch
 from experiments.games import rules_for
-from kungfoodenv import kungfood_v1
+from kungfoodenv import kungfood_v0, kungfood_v1
 from tests.playing import SEEDS, any_options, dealt
 
 QUICK = ["random", "heuristic", "heuristic@plain", "search@8", "ppo"]
 FIRST = ["random-v0", "heuristic-v0", "heuristic-v0@plain", "search-v0@8", "ppo-v0"]
 VERSIONS = [
-    *itertools.product([kabooenv.GAME, kungfoodenv.GAME], FIRST),
+    *itertools.product([kabooenv.GAME, kungfood_v0.GAME], FIRST),
     *itertools.product([kabooenv.GAME, kungfood_v1.GAME], ["search-v1@2", "ppo-v1"]),
 ]
 
@@ -43,14 +44,14 @@ class Counter:
 
 
 def playable_options(game, name):
-    """A network plays only the values that it has practised of some options."""
+    """A network plays only the values that it was trained on, of some options."""
     version = describe(game).bots[name.partition("@")[0]]
     network = getattr(version, "network", version)
     if not isinstance(network, Network):
         return any_options(game)
     about, learnt = weights.read(network.weights, game.rules()), describe(game).encoder()
     choices = {
-        option: st.sampled_from(about.practised.get(option, [getattr(game.rules(), option)]))
+        option: st.sampled_from(about.option_values.get(option, [getattr(game.rules(), option)]))
         for option in learnt.LEARNT_OPTIONS
         if option != "deck_file"
     }
@@ -124,11 +125,11 @@ FINGERPRINTS = {
     ("kaboo", "ppo-v0"): [1035648207, 2913771390],
     ("kaboo", "search-v1@32"): [1779975016, 223421509],
     ("kaboo", "ppo-v1"): [1626010037, 1283620698],
-    ("kungfood", "random-v0"): [314823476, 654032244],
-    ("kungfood", "heuristic-v0"): [3666516450, 1514524678],
-    ("kungfood", "heuristic-v0@plain"): [3199252747, 963952745],
-    ("kungfood", "search-v0@16"): [3462248658, 4111794748],
-    ("kungfood", "ppo-v0"): [3274103094, 1144807144],
+    ("kungfood-v0", "random-v0"): [314823476, 654032244],
+    ("kungfood-v0", "heuristic-v0"): [3666516450, 1514524678],
+    ("kungfood-v0", "heuristic-v0@plain"): [3199252747, 963952745],
+    ("kungfood-v0", "search-v0@16"): [3462248658, 4111794748],
+    ("kungfood-v0", "ppo-v0"): [3274103094, 1144807144],
 }
 
 
@@ -144,9 +145,9 @@ def test_a_version_plays_the_same_for_ever(game, name):
         ("kaboo", "heuristic", "random", 100),
         ("kaboo", "search-v0@120", "heuristic", 400),
         ("kaboo", "ppo", "heuristic", 1000),
-        ("kungfood", "heuristic", "random", 100),
-        ("kungfood", "search-v0@120", "heuristic", 100),
-        ("kungfood", "ppo", "heuristic", 200),
+        ("kungfood-v0", "heuristic", "random", 100),
+        ("kungfood-v0", "search-v0@120", "heuristic", 100),
+        ("kungfood-v0", "ppo", "heuristic", 200),
     ],
 )
 def test_each_bot_beats_the_one_below(game, stronger, weaker, deals):
@@ -162,10 +163,24 @@ def test_the_heuristic_beats_a_table_that_plays_plainly(game, players):
     assert rate.mean - rate.margin > 1 / players + 0.1
 
 
-def test_equal_bots_share_duplicate_deals_equally(game):
-    bot = agents.load("heuristic", game.rules(num_players=3))
-    rate = win_rate(bot, bot, 20, seed=0)
-    assert (rate.mean, rate.margin, rate.games) == pytest.approx((1 / 3, 0, 60))
+def test_equal_bots_share_duplicate_deals_equally():
+    rate = win_rate("heuristic", "heuristic", 20, 0, kabooenv.Rules(num_players=3))
+    assert (rate.mean, rate.games) == pytest.approx((1 / 3, 60))
+
+
+@pytest.mark.parametrize("wins", [0, 1, 12, 50])
+def test_the_interval_holds_wilsons(wins):
+    wilson = binomtest(wins, 50).proportion_ci(method="wilson")
+    rate = over_deals(np.arange(50) < wins, players=2)
+    farther = max(wilson.high - rate.mean, rate.mean - wilson.low)
+    assert rate.margin == pytest.approx(farther, abs=1e-4)
+
+
+def test_win_rate_says_what_it_lacks():
+    with pytest.raises(ValueError, match="give rules="):
+        win_rate(first_legal, "heuristic", 10, 0)
+    with pytest.raises(ValueError, match="deals must be"):
+        win_rate(first_legal, "heuristic", 0, 0, kabooenv.Rules())
 
 
 @pytest.mark.parametrize(("game", "v"), [("kaboo", 1), ("kungfood-v0", 0), ("kungfood-v1", 1)])

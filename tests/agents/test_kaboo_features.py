@@ -7,6 +7,7 @@ import agents
 import kabooenv
 from agents.kaboo import features, features_v2
 from agents.network import weights
+from agents.network.bot import NetworkBot
 from agents.network.features import SCALE
 from agents.registry import weights_path
 from experiments.training.env import encoder
@@ -45,4 +46,4 @@ def test_layers_tell_their_format(tmp_path):
     weights.save(tmp_path / "old.safetensors", rules, weights.Network(layers, {}, "", 0, 0))
     assert weights.read(tmp_path / "old.safetensors", rules).format_version == 1
     with pytest.raises(ValueError, match="do not fit"):
-        weights.network_bot("wrong", rules, 0, layers, format_version=2)
+        NetworkBot("wrong", rules, 0, layers, format_version=2)

@@ -1,5 +1,6 @@
 """`agents.Policy`, and the probabilities of networks."""
 
+import contextlib
 import pickle
 import threading
 
@@ -11,13 +12,18 @@ import agents
 import kabooenv
 from agents.bot import every_seat
 from agents.match import win_rate
-from agents.policy import PolicyError
+from agents.policy import PolicyError, recurrent
 from agents.registry import weights_path
 from cardtable.core.state_array import StateArray
+from kungfoodenv import kungfood_v0, kungfood_v1
+from kungfoodenv.deck_file import to_csv
 from tests.playing import dealt
 
 BOTH = {"observation": "float", "actions": "sensible"}
+RAW = {"observation": "raw", "actions": "legal"}
 RULES = kabooenv.Rules(num_players=2, max_turns=8)
+HEADER, *ROWS = to_csv(kungfood_v1.Rules().deck).splitlines()
+SORTED_DECK = {"csv": "\n".join([HEADER, *sorted(ROWS)])}
 
 
 def leaning(observations, masks):
@@ -34,8 +40,8 @@ def counting(observations, masks, state):
 
 POLICIES = {
     "plain": agents.Policy(leaning, **BOTH),
-    "recurrent": agents.Policy(counting, state_size=1),
-    "from memory": agents.Policy(leaning, memory="none"),
+    "recurrent": agents.Policy(counting, **RAW, state_size=1),
+    "from memory": agents.Policy(leaning, **RAW, memory="none"),
 }
 
 
@@ -51,7 +57,7 @@ def test_games_do_not_depend_on_the_batching(name):
     assert played(bot, seeds) == b"".join(played(bot, part) for part in np.split(seeds, [1, 5]))
 
 
-@pytest.mark.parametrize("shown", [{}, BOTH, {"memory": "none"}], ids=str)
+@pytest.mark.parametrize("shown", [RAW, BOTH, RAW | {"memory": "none"}], ids=str)
 def test_it_is_shown_what_its_environment_shows(shown):
     calls = []
 
@@ -77,13 +83,14 @@ def test_it_is_shown_what_its_environment_shows(shown):
 def test_it_draws_by_its_probabilities(game):
     batch = game.make_batch(4000, 0, num_players=2)
     batch.step(batch.random_actions())
-    for bot in (agents.load(name, batch.rules) for name in (POLICIES["plain"], "ppo@3", "ppo")):
+    for name in (POLICIES["plain"], "ppo@3", "ppo", "random", "heuristic"):
+        bot = agents.load(name, batch.rules)
         chances, actions = bot.probabilities(batch), bot.act_batch(batch)
         assert chances.sum(axis=1) == pytest.approx(1)
         assert chances[range(4000), actions].all()
         drawn = np.bincount(actions, minlength=chances.shape[1]) / 4000
         assert drawn == pytest.approx(chances.mean(axis=0), abs=0.025)
-        assert (chances.max(axis=1).mean() < 0.99) == (bot.name not in ("ppo-v0", "ppo-v1"))
+        assert (chances.max(axis=1).mean() < 0.99) == (name not in ("ppo", "heuristic"))
         env = dealt(game, int(batch.seeds[7]), num_players=2)
         env.step(int(batch.states.games["recent_actions"][7, 0]))
         assert bot.probabilities(env.seat(env.agent_selection)) == pytest.approx(chances[7])
@@ -97,19 +104,12 @@ def test_a_temperature_follows_any_network():
     for wrong in ("hot", "-1", "nan", "inf", ""):
         with pytest.raises(ValueError, match="temperature of ppo-v1 must be"):
             agents.load(f"ppo@{wrong}", RULES)
-    with pytest.raises(ValueError, match="heuristic-v0 has no probabilities"):
-        agents.load("heuristic", RULES).probabilities(kabooenv.batch(1, **RULES.options()))
+    with pytest.raises(ValueError, match="search-v1 has no probabilities"):
+        agents.load("search", RULES).probabilities(kabooenv.batch(1, **RULES.options()))
 
 
 def test_each_seat_of_each_game_has_its_own_state_from_zeros():
-    states = []
-
-    def noting(observations, masks, state):
-        states.append(int(state[0, 0]))
-        return counting(observations, masks, state)
-
-    env = kabooenv.env(**RULES.options())
-    bot = agents.load(agents.Policy(noting, state_size=1), RULES)
+    (bot, states), env = counted_calls(), kabooenv.env(**RULES.options())
     for _ in range(2):
         env.reset(seed=0)
         choices = {"player_0": 0, "player_1": 0}
@@ -118,7 +118,7 @@ def test_each_seat_of_each_game_has_its_own_state_from_zeros():
             bot.probabilities(seat)  # which must not move the state on
             env.step(bot.act(seat))
             if len(seat.legal_actions) > 1:
-                assert states[-1] == choices[agent]
+                assert states[-1] == [choices[agent]]
                 choices[agent] += 1
         assert min(choices.values()) > 3
 
@@ -136,7 +136,7 @@ def test_it_is_an_opponent_that_is_called_on_whole_batches_and_repeats(name):
         return np.array(seen + [env.step(env.action_masks().argmax(axis=1))[0] for _ in range(25)])
 
     noted = agents.Policy(**vars(policy) | {"function": noting})
-    env = gymnasium.make_vec("cardtable/Kaboo-v0", 64, opponents=noted, **RULES.options())
+    env = gymnasium.make_vec("cardtable/Kaboo-v0", 64, opponents=noted, **RAW, **RULES.options())
     assert np.array_equal(play(env), play(env))
     assert max(sizes) > 16
     assert np.mean(sizes) > 8
@@ -145,7 +145,7 @@ def test_it_is_an_opponent_that_is_called_on_whole_batches_and_repeats(name):
 def test_it_is_found_by_name_and_can_be_pickled_and_rated():
     bot = agents.load(f"{__name__}:named", RULES)
     assert (bot.name, agents.load(POLICIES["plain"], RULES).name) == ("mine", "leaning")
-    rate = win_rate(pickle.loads(pickle.dumps(bot)), agents.load("random", RULES), 200, 0)
+    rate = win_rate(pickle.loads(pickle.dumps(bot)), "random", 200, 0)
     assert rate.mean - rate.margin > 0.7  # the sensible mask alone beats random taps
 
 
@@ -183,7 +183,7 @@ def spoils_the_mask(observations, masks):
 def test_wrong_output_is_named_with_the_games_at_fault(function, message, rows):
     batch = kabooenv.batch(3, 0, **RULES.options())
     batch.step([1, 1, 1])
-    policy = agents.Policy(function, name="mine", timeout=0.2 if "answer" in message else 60)
+    policy = agents.Policy(function, **RAW, name="mine", timeout=0.2 if "answer" in message else 60)
     with pytest.raises(PolicyError, match=f"policy 'mine' .*{message}") as caught:
         agents.load(policy, RULES).act_batch(batch)
     assert len(caught.value.rows) == rows
@@ -203,47 +203,117 @@ def test_a_wrong_state_is_named(function, message):
     env = dealt(kabooenv.GAME)
     env.step(1)
     with pytest.raises(PolicyError, match=message):
-        agents.load(agents.Policy(function, state_size=2), env.rules).act(env.seat("player_0"))
+        agents.load(agents.Policy(function, **RAW, state_size=2), env.rules).act(
+            env.seat("player_0")
+        )
 
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"function": 3}, {"observation": "int"}, {"state_size": -1}, {"name": 1}, {"timeout": 0}],
+    [
+        {"function": 3},
+        {"observation": "int"},
+        {"state_size": -1},
+        {"name": 1},
+        {"timeout": 0},
+        {"actions": ""},
+        {"rules": "kaboo"},
+    ],
 )
 def test_a_wrong_setting_is_named(wrong):
     with pytest.raises(ValueError, match=next(iter(wrong))):
-        agents.Policy(**{"function": leaning} | wrong)
+        agents.Policy(**{"function": leaning} | RAW | wrong)
 
 
 def test_neither_a_rollout_nor_a_second_question_disturbs_the_state():
-    states = []
-
-    def noting(observations, masks, state):
-        states.append(int(state[0, 0]))
-        return counting(observations, masks, state)
-
     def play_on(env):
         while env.outcome is None:
             env.step(bot.act(env.seat(env.agent_selection)))
 
-    env, bot = (
-        dealt(kabooenv.GAME, **RULES.options()),
-        agents.load(agents.Policy(noting, state_size=1), RULES),
-    )
+    (bot, states), env = counted_calls(), dealt(kabooenv.GAME, **RULES.options())
     env.step(1)
     seat = env.seat("player_0")
     play_on(seat.sample_world(0))
     bot.act(seat)
     bot.act(seat)
-    assert (max(states) > 1, states[-2:]) == (True, [0, 0])
+    assert (max(states) > [1], states[-2:]) == (True, [[0], [0]])
     play_on(env.clone())
     with pytest.raises(ValueError, match="copy the bot along with the game"):
         bot.act(seat)
 
 
+def counted_calls():
+    """A bot whose state counts its seat's choices, and a list of the states that it is handed."""
+    states = []
+
+    def noting(observations, masks, state):
+        states.append(state[:, 0].tolist())
+        return counting(observations, masks, state)
+
+    return agents.load(agents.Policy(noting, **RAW, state_size=1), RULES), states
+
+
+def next_choice(env, action):
+    """Plays on to the first seat's."""
+    env.step(action)
+    while len((seat := env.seat(env.agent_selection)).legal_actions) == 1 or seat.index:
+        env.step(seat.legal_actions[0])
+    return seat
+
+
+def test_a_state_lasts_as_long_as_its_game_and_no_longer(monkeypatch):
+    monkeypatch.setattr(recurrent, "ROOM", 500)
+    (bot, states), env = counted_calls(), dealt(kabooenv.GAME, **RULES.options())
+    seat = next_choice(env, bot.act(next_choice(env, 1)))
+    for _ in range(40):
+        worlds = seat.sample_worlds(64, seed=0)
+        worlds.step(bot.act_batch(worlds))
+        assert states[-1] == [0] * 64
+        bot.act_batch(worlds)
+    bot.act(seat)
+    assert states[-1] == [1]
+    assert len(bot._states._fresh | bot._states._kept) < 1500
+
+
+def test_a_copy_that_went_another_way_does_not_lend_its_state():
+    (bot, _), env = counted_calls(), dealt(kabooenv.GAME, **RULES.options())
+    first, *_, last = next_choice(env, 1).legal_actions
+    bot.act(next_choice(env.clone(), first))
+    seat = next_choice(env, next_choice(env, last).legal_actions[0])
+    with pytest.raises(ValueError, match="copy the bot along with the game"):
+        bot.act(seat)
+
+
+def test_in_a_match_no_call_sees_a_deal_from_two_sides():
+    sizes = []
+
+    def noting(observations, masks):
+        sizes.append(len(masks))
+        return masks
+
+    win_rate(agents.Policy(noting, **BOTH, rules=RULES), "heuristic", 1, 0)
+    assert set(sizes) == {1}
+
+
+@pytest.mark.parametrize(
+    ("trained", "given", "cause"),
+    [
+        (RULES, RULES.replace(max_turns=30, jokers=2, reward="score"), None),
+        (RULES, RULES.replace(pairs=True), "pairs=False, not True.*rules=None"),
+        (RULES, RULES.replace(num_players=3), "num_players=2, not 3"),
+        (RULES, RULES.replace(max_slots=6), "max_slots=8, not 6"),
+        (kungfood_v0.Rules(), kungfood_v1.Rules(), "is for kungfood-v0, not for kungfood-v1"),
+        (kungfood_v1.Rules(), kungfood_v1.Rules(deck_file=SORTED_DECK), "another deck_file"),
+    ],
+)
+def test_it_refuses_rules_that_change_what_its_inputs_mean(trained, given, cause):
+    with pytest.raises(ValueError, match=cause) if cause else contextlib.nullcontext():
+        agents.load(agents.Policy(leaning, **BOTH, rules=trained), given)
+
+
 def test_after_an_opponent_fails_the_learner_is_not_handed_its_question():
     working = [True]
-    policy = agents.Policy(lambda seen, masks: masks * working[0])
+    policy = agents.Policy(lambda seen, masks: masks * working[0], **RAW)
     env = gymnasium.make_vec("cardtable/Kaboo-v0", 8, opponents=policy, **RULES.options())
     env.reset(seed=0)
     working[0] = False

@@ -27,7 +27,7 @@ def test_a_shipped_network_is_small_and_says_how_it_was_made(game):
     path = weights_path("ppo-v0", game.rules())
     network = weights.read(path, game.rules())
     assert path.stat().st_size < 2_000_000
-    assert network.command.startswith(f"cardtable train {game.name} ")
+    assert network.command.startswith(f"cardtable train {game.name}")
     assert f"--seed {network.seed} " in network.command
     assert network.steps > 1_000_000
 
@@ -123,12 +123,14 @@ def test_a_bad_file_is_refused_by_name(tmp_path, content, message):
 
 
 def test_rules_that_a_network_has_not_learnt_are_refused():
-    with pytest.raises(ValueError, match=r"trained with pairs=False.*--rule pairs="):
+    with pytest.raises(ValueError, match=r"trained with pairs=False, not True.*--start-from"):
         agents.load("ppo-v0", kabooenv.Rules(pairs=True))
     text = "id,type,sound,count,value,resolve,opportunity,compatible,trigger\n"
     text += "s,start,Woo,10,1,0,0,,\na,attack,Cho,10,5,0,0,Cho,\n"
     with pytest.raises(ValueError, match="trained with another deck_file"):
         agents.load("ppo", kungfoodenv.Rules(deck_file={"csv": text}))
+    with pytest.raises(ValueError, match="is for kungfood-v0, not for kungfood-v1"):
+        agents.load(weights_path("ppo", kungfoodenv.kungfood_v0.Rules()), kungfoodenv.Rules())
 
 
 def test_the_largest_observations_fit_a_networks_buffer():

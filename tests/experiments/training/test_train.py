@@ -12,6 +12,7 @@ import kabooenv
 from agents import description
 from agents.match import win_rate, win_shares
 from agents.network import weights
+from agents.network.bot import NetworkBot
 from experiments.cli import main
 from experiments.training.env import TrainingEnv
 from experiments.training.exploit import Exploit, exploit, own_folder
@@ -90,7 +91,7 @@ def test_a_network_plays_the_options_of_its_tables_and_no_others(tmp_path):
 def test_a_start_of_an_earlier_format_plays_as_it_did():
     layers = start_layers("ppo-v0", RULES, 2)
     assert layers.itemsize > weights.blank_layers(RULES, 1, 1).itemsize
-    widened = weights.network_bot("widened", RULES, 0, layers)
+    widened = NetworkBot("widened", RULES, 0, layers)
     shares = win_shares(widened, agents.load("ppo-v0", RULES), np.arange(100, dtype=np.uint64))
     assert (shares == 0.5).all()
 
