@@ -12,7 +12,7 @@ from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state_array import StateArray
 from cardtable.envs.batch import Batch, check_size
 from cardtable.render.menu import Menu
-from cardtable.render.recall import from_memory, recall
+from cardtable.render.recall import from_memory, information_state_of, recall
 from cardtable.render.screen import Scene, as_text
 from cardtable.render.story import Narrator
 
@@ -68,6 +68,11 @@ class Seat:
     @cached_property
     def view(self) -> Any:
         return self._world.view(self.index)
+
+    @cached_property
+    def information_state(self) -> int:
+        """A 64-bit hash of all that the seat has seen, in order."""
+        return information_state_of(self._events)
 
     @property
     def legal_actions(self) -> tuple[int, ...]:

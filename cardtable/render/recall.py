@@ -12,6 +12,7 @@ import numpy as np
 
 from cardtable.core.game import Rules
 from cardtable.core.history import Events, History, events_as_data
+from cardtable.core.information import information_state
 from cardtable.core.state_array import StateArray
 from cardtable.render.screen import as_text
 from cardtable.render.story import Narrator
@@ -61,10 +62,22 @@ def recall(
 
 def from_memory(events: Events | None) -> Events:
     """The same events as `memory="none"` tells them, with no face that must be remembered."""
+    return Sealed(_events, *_recalled(events, "play from memory")[:-1], "none")
+
+
+def information_state_of(events: Events | None) -> int:
+    return information_state(*_recalled(events, "an information state")[:4])
+
+
+def _recalled(events: Events | None, purpose: str) -> tuple[Any, ...]:
+    """The arguments of `_events`."""
     tell, arguments = Sealed._sources.get(id(events), (None, ()))
     if tell is not _events:
-        raise ValueError('to play from memory, take the seat from a game with memory="none"')
-    return Sealed(_events, *arguments[:-1], "none")
+        raise ValueError(
+            f"{purpose} needs the game's history, which this seat was sent without: "
+            "give the bot itself, not a function that calls it"
+        )
+    return tuple(arguments)
 
 
 def _events(

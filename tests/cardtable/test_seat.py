@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
+from kabooenv import smallkaboo_v0
 from tests.playing import dealt, play
 
 
@@ -61,3 +62,16 @@ def test_sample_worlds_plays_each_sampled_world_to_its_end_and_no_further(env):
 def test_sample_worlds_refuses_a_bad_count(env, n):
     with pytest.raises(ValueError, match=r"^n (must be a whole number|is too large)"):
         env.seat("player_0").sample_worlds(n)
+
+
+def test_an_information_state_is_of_what_the_seat_has_seen():
+    def key(seat, *swapped):
+        deck, env = list(smallkaboo_v0.Rules().cards), smallkaboo_v0.env()
+        for at in swapped:
+            deck[at], deck[-1] = deck[-1], deck[at]
+        env.reset(options={"deck": deck})
+        return env.seat(seat).information_state
+
+    assert key("player_0") == key("player_0", 0) == key("player_0", 3) != key("player_0", 1)
+    with pytest.raises(ValueError, match="needs the game's history"):
+        _ = pickle.loads(pickle.dumps(dealt(smallkaboo_v0.GAME).seat("player_0"))).information_state
