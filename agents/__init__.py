@@ -8,9 +8,10 @@ from agents.bot import Bot
 from agents.policy import Policy
 from agents.registry import BUILT_IN, load
 from agents.single_agent import sb3_env
+from agents.text_bot import TextBot
 from cardtable.core.registry import for_every_game
 
-__all__ = ["BUILT_IN", "Bot", "Policy", "load", "sb3_env"]
+__all__ = ["BUILT_IN", "Bot", "Policy", "TextBot", "load", "sb3_env"]
 
 description.register(*kaboo.DESCRIPTIONS, *kungfood.DESCRIPTIONS)
 for_every_game(single_agent.register)

@@ -31,7 +31,7 @@ parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
 torch.set_num_threads(1)  # more are slower on a network this small
 
-SHOWN = {"observation": "float", "actions": "sensible"}
+SETTINGS = {"observation": "float", "actions": "sensible"}
 GROUP = "player"  # TorchRL groups the agents by their names
 
 
@@ -60,7 +60,7 @@ class CardTask(PettingZooClass):
         return 10_000
 
 
-task = CardTask(args.game, {"num_players": 2, "reward": "score", "skip_forced": True, **SHOWN})
+task = CardTask(args.game, {"num_players": 2, "reward": "score", "skip_forced": True, **SETTINGS})
 algorithm = MappoConfig.get_from_yaml()
 algorithm.lmbda = 0.7
 model = MlpConfig(num_cells=[64, 64], layer_class=torch.nn.Linear, activation_class=torch.nn.Tanh)
@@ -89,5 +89,5 @@ def uniform(observations, masks):
 
 
 rules = make_env(num_players=2).rules
-bots = [agents.Policy(mappo, **SHOWN), agents.Policy(uniform, **SHOWN), "heuristic"]
+bots = [agents.Policy(mappo, **SETTINGS), agents.Policy(uniform, **SETTINGS), "heuristic"]
 print_results(tournament(Settings(rules, bots, args.deals, workers=1)), brief=True)

@@ -1,6 +1,6 @@
 """Stock MaskablePPO against `heuristic`, and then its rating. Needs the extra `train`.
 
-python maskable_ppo.py --game kungfood-v1
+python maskable_ppo.py --game kungfood
 """
 
 import argparse
@@ -20,14 +20,7 @@ parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
 torch.set_num_threads(1)  # more are slower on a network this small
 
-env = agents.sb3_env(
-    args.game,
-    256,
-    opponents=args.opponent,
-    num_players=2,
-    observation="float",
-    actions="sensible",
-)
+env = agents.sb3_env(args.game, 256, opponents=args.opponent, num_players=2)
 model = MaskablePPO(
     "MlpPolicy",
     env,

@@ -164,9 +164,8 @@ def main():
     args = parse_args()
     torch.manual_seed(args.seed)
     torch.set_num_threads(1)
-    shown = {"observation": "float", "actions": "sensible", "memory": args.memory}
-    task = {"num_players": 2, "call": "claim", "opponents": "heuristic-v0"}
-    env = gymnasium.make_vec("cardtable/Kaboo-v0", args.num_envs, **task, **shown)
+    task = {"num_players": 2, "call": "claim", "opponents": "heuristic-v0", "memory": args.memory}
+    env = gymnasium.make_vec("cardtable/Kaboo-v0", args.num_envs, **task)
     agent = Agent(env.layout, len(env.action_names), args.gru)
     if not args.imitation:
         agent.verbs.bias.data[env.action_names.index("pass")] = 5.0  # the other way to few taps
@@ -192,7 +191,12 @@ def main():
             games.wins.clear()
 
     policy = agents.Policy(
-        agent.best_choice, name="memory", state_size=agent.cells * WIDTH, **shown
+        agent.best_choice,
+        observation="float",
+        actions="sensible",
+        name="memory",
+        memory=args.memory,
+        state_size=agent.cells * WIDTH,
     )
     settings = Settings(env.rules, [policy, "heuristic-v0"], args.deals, workers=1)
     print_results(tournament(settings), brief=True)

@@ -1,4 +1,4 @@
-"""PPO by self-play: one network plays every seat of either game, and is then rated. Needs torch.
+"""PPO by self-play: one network plays every seat of any game, and is then rated. Needs torch.
 
 python selfplay_ppo.py --game kaboo --num-players 2
 """
@@ -13,64 +13,92 @@ from torch import nn
 import agents
 import cardtable
 from experiments.tournament import Settings, print_results, tournament
-from kabooenv import kaboo_v0
+from kabooenv import kaboo_v0, smallkaboo_v0
 from kungfoodenv import kungfood_v0, kungfood_v1
 
-GAMES = {"kaboo": kaboo_v0, "kungfood": kungfood_v0, "kungfood-v1": kungfood_v1}
-SHOWN = {"observation": "float", "actions": "sensible"}
+GAMES = {"kaboo": kaboo_v0, "kungfood": kungfood_v1, "smallkaboo": smallkaboo_v0}
+GAMES |= {game.GAME.id: game for game in (*GAMES.values(), kungfood_v0)}
+SETTINGS = {"observation": "float", "actions": "sensible"}
 
 
-def parse_args():
+def parse_args(words=None):
     parser = argparse.ArgumentParser(formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     add = parser.add_argument
-    add("--game", default="kaboo", choices=GAMES, help="and its version")
+    add("--game", default="kaboo", choices=GAMES, help="a name, or an id")
     add("--num-players", type=int, default=2, help="seats at the table")
-    add("--total-timesteps", type=int, default=17_000_000, help="decisions, of all seats")
+    add("--total-timesteps", type=int, default=6_000_000, help="decisions, of all seats")
     add("--num-envs", type=int, default=512, help="games played side by side")
     add("--num-steps", type=int, default=32, help="of each game in a rollout")
     add("--minibatch-size", type=int, default=1024, help="decisions in a gradient step")
     add("--update-epochs", type=int, default=1, help="passes over a rollout")
-    add("--learning-rate", type=float, default=2e-3, help="at the start; it falls to 0")
-    add("--ent-coef", type=float, default=0.03, help="at the start; it falls to 0")
+    add("--learning-rate", type=float, default=4e-3, help="at the start; it falls to 0")
+    add("--ent-coef", type=float, default=0.03, help="the entropy bonus at the start")
+    add("--final-ent-coef", type=float, default=0.0, help="at the end")
     add("--gae-lambda", type=float, default=0.8, help="along one seat's own decisions")
     add("--clip-coef", type=float, default=0.2, help="of the probability ratio")
     add("--hidden", type=int, default=128, help="the width of the network")
     add("--rivals", nargs="+", default=["heuristic"], help="whom it is rated against")
     add("--deals", type=int, default=2000, help="of the tournament")
     add("--save", help="a file for the network's state_dict")
+    add("--checkpoints", type=int, default=10, help="times that train() yields")
     add("--seed", type=int, default=0, help="of the games and the network")
-    return parser.parse_args()
+    return parser.parse_args(words)
 
 
 class Agent(nn.Module):
+    """An MLP, whose outputs are the value and then the logit of each action."""
+
     def __init__(self, inputs, actions, hidden):
         super().__init__()
-        self.trunk = nn.Sequential(
-            nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU()
-        )
-        self.actor, self.critic = nn.Linear(hidden, actions), nn.Linear(hidden, 1)
-        for layer, gain in zip(
-            (self.trunk[0], self.trunk[2], self.actor, self.critic),
-            (1.4, 1.4, 0.01, 1),
-            strict=True,
-        ):
+        layers = nn.Linear(inputs, hidden), nn.Linear(hidden, hidden)
+        self.trunk = nn.Sequential(layers[0], nn.ReLU(True), layers[1], nn.ReLU(True))
+        self.head = nn.Linear(hidden, 1 + actions)
+        for layer, gain in zip((*layers, self.head), (1.4, 1.4, 0.01), strict=True):
             nn.init.orthogonal_(layer.weight, gain)
             nn.init.zeros_(layer.bias)
 
     def value(self, observations):
-        return self.critic(self.trunk(observations))[:, 0]
+        return self.head(self.trunk(observations))[:, 0]
 
     def forward(self, observations, masks):
         """The log-probability of each action, and the value."""
-        hidden = self.trunk(observations)
-        logits = self.actor(hidden).masked_fill(~masks, -50.0)
-        return logits.log_softmax(1), self.critic(hidden)[:, 0]
+        outputs = self.head(self.trunk(observations))
+        return outputs[:, 1:].masked_fill(~masks, -50.0).log_softmax(1), outputs[:, 0]
 
     @torch.no_grad()
-    def best_choice(self, observations, masks):
-        """The function of a `Policy`. To draw instead, return `log_probs.exp() * masks`."""
+    def probabilities(self, observations, masks):
+        """The function of a `Policy` that draws its actions, as in training."""
         log_probs, _ = self(torch.from_numpy(observations), torch.from_numpy(masks))
-        return np.eye(masks.shape[1])[np.where(masks, log_probs, -np.inf).argmax(1)]
+        return log_probs.exp().numpy() * masks
+
+    def best_choice(self, observations, masks):
+        """The function of one that takes the likeliest."""
+        return np.eye(masks.shape[1])[self.probabilities(observations, masks).argmax(1)]
+
+
+class Muon:
+    """Momentum, orthogonalised, for the hidden matrices; Adam for the rest.
+
+    Most inputs are rare, and this learns from them several times sooner than Adam alone.
+    `torch.optim.Muon` multiplies in bfloat16, which is slow on most processors.
+    """
+
+    def __init__(self, agent):
+        self.momenta = {p: torch.zeros_like(p) for p in agent.trunk.parameters() if p.ndim == 2}
+        rest = [p for p in agent.parameters() if p not in self.momenta]
+        self.adam = torch.optim.Adam(rest, eps=1e-5, fused=True)
+
+    @torch.no_grad()
+    def step(self, learning_rate):
+        for matrix, momentum in self.momenta.items():
+            direction = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.1), 0.9)
+            direction /= direction.norm() + 1e-12
+            for _ in range(5):  # Newton-Schulz, which brings every singular value near to 1
+                gram = direction @ direction.T
+                direction = 3.4445 * direction + (2.0315 * gram @ gram - 4.775 * gram) @ direction
+            matrix -= 0.2 * learning_rate * max(matrix.shape) ** 0.5 * direction
+        self.adam.param_groups[0]["lr"] = learning_rate
+        self.adam.step()
 
 
 @torch.no_grad()
@@ -88,7 +116,8 @@ def collect(agent, batch, args):
         observations[step] = torch.from_numpy(batch.observation)
         masks[step], player[step] = torch.from_numpy(batch.action_mask), batch.player
         every_log_prob, values[step] = agent(observations[step], masks[step])
-        actions[step] = torch.multinomial(every_log_prob.exp() * masks[step], 1)
+        running = (every_log_prob.exp() * masks[step]).cumsum(1)  # torch.multinomial is slower
+        actions[step] = torch.searchsorted(running, (1 - torch.rand(games, 1)) * running[:, -1:])
         log_probs[step] = every_log_prob.gather(1, actions[step])
         batch.step(actions[step, :, 0].numpy())
         rewards[step], done[step] = batch.rewards, batch.done
@@ -99,53 +128,57 @@ def collect(agent, batch, args):
         player, rewards, done, values, torch.stack(last, 1), lam=args.gae_lambda
     )
     advantages = torch.from_numpy(advantages)
-    rollout = observations, masks, actions, log_probs, advantages, advantages + values
+    normalised = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+    rollout = observations, masks, actions, log_probs, normalised, advantages + values
     return [part.flatten(0, 1) for part in rollout]
 
 
-def update(agent, optimizer, rollout, args, ent_coef):
+def update(agent, optimizer, rollout, args, learning_rate, ent_coef):
     for _ in range(args.update_epochs):
         for rows in torch.randperm(len(rollout[0])).split(args.minibatch_size):
             observations, masks, actions, old_log_probs, advantages, returns = (
-                part[rows] for part in rollout
+                part.index_select(0, rows) for part in rollout
             )
             log_probs, values = agent(observations, masks)
             ratio = (log_probs.gather(1, actions) - old_log_probs).exp()[:, 0]
-            advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
             clipped = ratio.clamp(1 - args.clip_coef, 1 + args.clip_coef)
             gain = torch.minimum(ratio * advantages, clipped * advantages)
             entropy = -(log_probs.exp() * log_probs).sum(1)
             loss = (0.5 * (values - returns) ** 2 - gain - ent_coef * entropy).mean()
-            optimizer.zero_grad()
+            agent.zero_grad()
             loss.backward()
-            nn.utils.clip_grad_norm_(agent.parameters(), 0.5)
-            optimizer.step()
+            optimizer.step(learning_rate)
 
 
-def main():
-    args = parse_args()
+def train(args):
+    """Yields the decisions made so far and the agent, at each checkpoint."""
     torch.manual_seed(args.seed)
     torch.set_num_threads(1)
     batch = GAMES[args.game].batch(
-        args.num_envs, args.seed, num_players=args.num_players, skip_forced=True, **SHOWN
+        args.num_envs, args.seed, num_players=args.num_players, skip_forced=True, **SETTINGS
     )
     agent = Agent(batch.layout.size, len(batch.action_names), args.hidden)
-    optimizer = torch.optim.Adam(agent.parameters(), args.learning_rate, eps=1e-5, fused=True)
-
-    size, began = args.num_envs * args.num_steps, time.process_time()
+    optimizer, size = Muon(agent), args.num_envs * args.num_steps
     iterations = max(1, args.total_timesteps // size)
     for iteration in range(iterations):
         left = 1 - iteration / iterations
-        optimizer.param_groups[0]["lr"] = args.learning_rate * left
-        update(agent, optimizer, collect(agent, batch, args), args, args.ent_coef * left)
-        if (iteration + 1) % max(1, iterations // 10) == 0:
-            seconds = time.process_time() - began
-            print(f"{(iteration + 1) * size:>11,} decisions in {seconds:.0f} s", flush=True)
-    if args.save:
-        torch.save(agent.state_dict(), args.save)
+        ent_coef = args.ent_coef * left + args.final_ent_coef * (1 - left)
+        rollout = collect(agent, batch, args)
+        update(agent, optimizer, rollout, args, args.learning_rate * left, ent_coef)
+        if (iteration + 1) * args.checkpoints % iterations < args.checkpoints:
+            yield (iteration + 1) * size, agent
 
-    bots = [agents.Policy(agent.best_choice, name="selfplay", **SHOWN), *args.rivals]
-    print_results(tournament(Settings(batch.rules, bots, args.deals, workers=1)), brief=True)
+
+def main():
+    args, began = parse_args(), time.process_time()
+    for decisions, agent in train(args):
+        print(f"{decisions:>11,} decisions in {time.process_time() - began:.0f} s", flush=True)
+        if args.save:
+            torch.save(agent.state_dict(), args.save)
+
+    rules = GAMES[args.game].Rules(num_players=args.num_players)
+    bots = [agents.Policy(agent.best_choice, name="selfplay", **SETTINGS), *args.rivals]
+    print_results(tournament(Settings(rules, bots, args.deals, workers=1)), brief=True)
 
 
 if __name__ == "__main__":

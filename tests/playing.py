@@ -23,7 +23,19 @@ def any_options(game):
         elif isinstance(admits, IntRange):
             numbers = st.integers(admits.low, admits.high)
             choices[field.name] = numbers | st.none() if admits.or_none else numbers
-    return st.fixed_dictionaries({name: _KEPT_SHORT.get(name, choices[name]) for name in choices})
+    options = {name: _KEPT_SHORT.get(name, choices[name]) for name in choices}
+    return st.fixed_dictionaries(options).flatmap(_with_a_deck)
+
+
+def _with_a_deck(options):
+    """Kaboo's hands must fit their slots, and its deck must have a card more than is dealt."""
+    if "hand_size" not in options:
+        return st.just(options)
+    fitted = options | {"max_slots": max(options["max_slots"], options["hand_size"])}
+    sizes = st.integers(options["num_players"] * options["hand_size"] + 1, 52)
+    orders = st.permutations("A23456789TJQK" * 4)
+    decks = st.builds(lambda ranks, size: "".join(ranks[:size]), orders, sizes)
+    return (st.none() | decks).map(lambda ranks: fitted | {"ranks": ranks})
 
 
 def dealt(game, seed=0, **options):
