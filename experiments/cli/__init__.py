@@ -18,7 +18,7 @@ from experiments.terminal import survive_any_encoding
 
 _MISTAKES = (
     *(click.Abort, click.ClickException, KeyboardInterrupt),
-    *(MemoryError, MissingExtraError, OSError, ValueError),
+    *(MemoryError, MissingExtraError, OSError, RuntimeError, ValueError),
 )
 
 

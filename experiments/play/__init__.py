@@ -1,6 +1,6 @@
 """Single games: a person's in the terminal, or one among bots."""
 
 from experiments.play.session import play
-from experiments.play.watching import watch
+from experiments.play.table import watch
 
 __all__ = ["play", "watch"]

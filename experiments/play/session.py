@@ -24,7 +24,7 @@ from cardtable.records import GameRecord
 from cardtable.render.english import encodable, shown_name
 from cardtable.render.screen import Scene, asking, heading
 from cardtable.render.story import Aside
-from experiments.play.seating import name_of, seat_bots
+from experiments.play.table import Table
 from experiments.terminal import console
 
 HINT_BOT = "search"
@@ -52,7 +52,7 @@ def play(
     until the next answer. With `auto_pass`, tedious questions are passed without asking.
     """
     seat, seed = IntRange(0, rules.num_players - 1)("seat", seat), check_seed(seed)
-    session = _Session(rules, seat_bots(rules, bots, seed, seat), seat, seed, out, read, memory)
+    session = _Session(Table(rules, bots, seed, seat, memory), seat, out, read, memory)
     if auto_pass and not session.remembers:
         raise ValueError("auto-pass would do your remembering: it cannot go with memory")
     session.auto_pass = auto_pass
@@ -73,27 +73,14 @@ def _new_path(rules: Rules) -> Path:
 
 class _Session:
     def __init__(
-        self,
-        rules: Rules,
-        bots: dict[int, agents.Bot],
-        seat: int,
-        seed: int,
-        out: PathLike | None,
-        read: Callable[[str], str],
-        memory: str,
+        self, table: Table, seat: int, out: PathLike | None, read: Callable[[str], str], memory: str
     ) -> None:
         self.remembers, self.auto_pass, self._has_offered = memory != "none", False, False
-        self.rules, self.bots, self.read = rules, bots, read
+        self.table, self.env, self.read = table, table.env, read
+        self.rules = rules = table.env.rules
         self.out = _new_path(rules) if out is None else out
         self.console, self.rendering = console(), rules.game.rendering
-        self.names = [
-            name_of(bots[at]) if at in bots else "person" for at in range(rules.num_players)
-        ]
-        self.players = [re.sub(r"-v\d+$", "", name) for name in self.names]
-        self.env = rules.game.env(**rules.options(), memory=memory)
-        self.env.reset(seed=seed)
-        for bot in bots.values():
-            bot.prepare(self.env.states)
+        self.players = [re.sub(r"-v\d+$", "", name) for name in table.names]
         self.agent, self.memory = self.env.possible_agents[seat], memory
         has_hints = HINT_BOT in built_in(rules) or HINT_BOT not in agents.BUILT_IN
         self.commands = [
@@ -104,7 +91,7 @@ class _Session:
         self._teach()
         forced = False
         while True:
-            self._let_bots_play()
+            self.table.let_bots_play()
             seat = self.env.seat(self.agent, self.players)
             self._tell(seat.events(), forced)
             if self.env.outcome is not None:
@@ -118,13 +105,8 @@ class _Session:
                 return
             self.env.step(action)
 
-    def _let_bots_play(self) -> None:
-        while self.env.outcome is None and self.env.agent_selection != self.agent:
-            seat = self.env.seat(self.env.agent_selection)
-            self.env.step(self.bots[seat.index].act(seat))
-
     def save(self) -> GameRecord:
-        record = self.env.record(self.names)
+        record = self.table.record()
         record.save(self.out)
         return record
 

@@ -1,4 +1,4 @@
-// Words reach the page only as text nodes, so no name in a record or a deck is read as markup.
+// Words reach the page only as text nodes, so no name or reply in a record is read as markup.
 const SVG = "http://www.w3.org/2000/svg";
 const FRAME_MS = 1100;
 const element = (id) => document.getElementById(id);
@@ -42,12 +42,20 @@ function showFrame(index) {
   line.scrollIntoView({ block: "nearest" });
 }
 
+function quotation([heading, text]) {
+  const quote = document.createElement("blockquote");
+  const title = document.createElement("b");
+  title.textContent = heading;
+  quote.append(title, "\n", text);
+  return quote;
+}
+
 function showView(index) {
   view = index;
   viewButtons.forEach((button, other) => button.setAttribute("aria-pressed", other === view));
   const lines = story.views[view].map((frame, index) => {
     const line = document.createElement("li");
-    line.textContent = frame.words;
+    line.append(frame.words, ...frame.replies.map(quotation));
     line.value = frame.step;
     line.classList.toggle("aside", frame.aside);
     line.onclick = () => showFrame(index);

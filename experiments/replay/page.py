@@ -61,9 +61,14 @@ def _story(excerpt: Excerpt) -> dict[str, Any]:
         for at, (seat, frames) in enumerate(zip(seats, views, strict=True)):
             for moment in excerpt.moments(seat):
                 numbers = [(met.get(id(part)) or meet(part))[0] for part in as_picture(moment)]
-                words, aside = " ".join(moment.sentences), not moment.news
                 frames.append(
-                    {"step": moment.step, "words": words, "aside": aside, "placings": numbers}
+                    {
+                        "step": moment.step,
+                        "words": " ".join(moment.sentences),
+                        "replies": (replies := excerpt.replies(moment)),
+                        "aside": not (moment.news or replies),
+                        "placings": numbers,
+                    }
                 )
                 bar.update(task, completed=at * len(steps) + steps.index(moment.step) + 1)
     shapes = [[_element(shape) for shape in piece] for piece in pieces]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cardtable.core.options import IntRange
+from cardtable.core.text import printable
 from cardtable.records import GameRecord
-from cardtable.render.screen import Moment, as_text
+from cardtable.render.screen import Moment, Scene, as_text
 from cardtable.render.story import Narrator
 
 
@@ -36,6 +37,20 @@ class Excerpt:
         for env in positions:
             yield from (moment for moment in narrator.follow(env.states) if moment.step in steps)
 
+    def replies(self, moment: Moment) -> list[tuple[str, str]]:
+        """A heading and the text of each reply that led to a moment, or that forfeited after it."""
+        replies = self._replies(moment.before, moment.step, "replied")
+        if moment.step == len(self.record.actions):
+            replies += self._replies(moment.scene, moment.step + 1, "named no choice")
+        return replies
+
+    def _replies(self, scene: Scene | None, step: int, verb: str) -> list[tuple[str, str]]:
+        """A seat sees only its own, since a reply may tell a card."""
+        if scene is None or (asked := scene.view.asked) is None or (asked and not scene.referee):
+            return []
+        replies = self.record.replies.get(step, ())
+        return [(f"{scene.name(asked)} {verb}:", printable_lines(text)) for text in replies]
+
     def check_length(self, most: int, what: str) -> None:
         if len(self.steps) > most:
             raise ValueError(
@@ -48,14 +63,22 @@ def check_seat(record: GameRecord, seat: int | None) -> int | None:
     return None if seat is None else IntRange(0, record.rules.num_players - 1)("seat", seat)
 
 
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.expandtabs(4).splitlines()))
+
+
 def tell(excerpt: Excerpt, seat: int | None = None) -> Iterator[str]:
     """Lines of text: the first table, each step that changed something, and the last table."""
     margin = len(str(excerpt.steps[-1]))
     for at, moment in enumerate(excerpt.moments(seat)):
         if at == 0:
             yield from (*as_text(moment.before or moment.scene, asks=False).splitlines(), "")
-        for line, sentence in enumerate(moment.news):
-            yield f"{'' if line else moment.step:>{margin}}  {sentence}"
+        replies = excerpt.replies(moment)
+        lines = list(moment.sentences) if replies else moment.news
+        for heading, text in replies:
+            lines += [f"  {heading}", *(f"  > {line}" for line in text.split("\n"))]
+        for number, line in enumerate(lines):
+            yield f"{'' if number else moment.step:>{margin}}  {line}"
     yield from ("", *as_text(moment.scene).splitlines())
     if moment.scene.view.asked is not None and moment.step == len(excerpt.record.actions):
         yield "The record ends here, before the game does."

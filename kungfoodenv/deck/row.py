@@ -53,7 +53,7 @@ class Row:
 
     def _label(self, column: str) -> str:
         """Text that becomes part of an action's name."""
-        if not self.cells[column].isprintable():
+        if printable(self.cells[column]) != self.cells[column]:
             self.refuse(column, "it must hold no control characters")
         return self._text(column)
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
@@ -9,7 +11,7 @@ from cardtable.records import GameRecord
 from cardtable.render.raster import paint
 from cardtable.render.screen import as_picture
 from experiments.cli import main
-from experiments.replay import Excerpt, write_gif, write_page
+from experiments.replay import Excerpt, tell, write_gif, write_page
 from tests.kabooenv.table import Kaboo
 from tests.watching import moments, random_game
 
@@ -37,6 +39,21 @@ def test_a_record_is_told_as_the_referee_or_a_seat_saw_it(record, capsys):
         "1  Ann drew a card.",
         "2  Ann put the card in A0 and discarded A♠.",
     ]
+
+
+def test_replies_stand_by_their_moves_and_a_seat_sees_only_its_own(record):
+    replies = {2: ["Hm.", "\x1b[2JI hold 10♦.\nA0"], 3: ["pass"], 6: ["No."]}
+    excerpt = Excerpt(replace(records.load(record), replies=replies))
+    told = "\n".join(tell(excerpt))
+    assert (
+        "2  Ann put 10♦ in A0 and discarded A♠.\n"
+        "     Ann replied:\n     > Hm.\n"
+        "     Ann replied:\n     > \\x1b[2JI hold 10♦.\n     > A0\n"
+        "3  Bo did not tap.\n     Bo replied:\n     > pass\n"
+        "5  Bo took A♠ from the discards.\n     Bo named no choice:\n     > No.\n"
+    ) in told
+    quoted = [line.strip() for line in tell(excerpt, seat=1) if line.startswith("     >")]
+    assert quoted == ["> pass", "> No."]
 
 
 def test_an_unfinished_game_is_said_to_be_so(record, capsys):

@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -105,9 +106,11 @@ def test_a_view_shows_only_what_its_seat_knew(show, kaboo):
     expect(page.locator("#table")).to_contain_text("Ann's view")
 
 
-def test_names_of_players_and_cards_stay_text(show):
+def test_names_and_replies_stay_text(show):
     env = random_game(kungfoodenv, num_players=3, max_turns=4, deck_file=odd_deck())
-    page = show(env.record(["<img src=x>", *ODD_NAMES[:2]]))
+    record = env.record(["<img src=x>", *ODD_NAMES[:2]])
+    page = show(replace(record, replies={1: ["</script><img src=y>"]}))
+    expect(page.locator("#log li").nth(1)).to_contain_text("replied: </script><img src=y>")
     page.keyboard.press("End")
     expect(page.locator("#views button").nth(1)).to_have_text("A <img src=x>")
     expect(page.locator("#table")).to_contain_text("<img src=x>")

@@ -2,8 +2,10 @@ import re
 
 import pytest
 
+from agents.text_bot import TextBot
 from cardtable import records
 from experiments.cli import main
+from tests.models import pick
 
 FIRST = "tests.experiments.test_watch:first_legal"
 GAME = ["watch", "kaboo", "--rule", "max_turns=4"]
@@ -11,6 +13,24 @@ GAME = ["watch", "kaboo", "--rule", "max_turns=4"]
 
 def first_legal(seat):
     return seat.legal_actions[0]
+
+
+def unreachable(prompt):
+    raise ConnectionError("no route")
+
+
+MODEL, MUTE, UNREACHABLE = TextBot(pick), TextBot(lambda _: "Hm."), TextBot(unreachable, retries=0)
+
+
+def test_a_models_replies_are_kept_with_its_moves(tmp_path):
+    bots = ["--bots", "random", "tests.experiments.test_watch:MODEL"]
+    assert main([*GAME, *bots, "--seed", "0", "--out", f"{tmp_path}/game.json"]) == 0
+    record, chosen = records.load(tmp_path / "game.json"), {}
+    for step, env in enumerate(record.positions(), start=1):
+        if len((seat := env.seat("player_1")).legal_actions) > 1:
+            (reply,) = record.replies[step]
+            chosen[step] = env.action_names[seat.parse(reply.rpartition(" ")[2])]
+    assert chosen == {step: record.actions[step - 1] for step in record.replies} != {}
 
 
 def test_it_tells_the_game_as_replay_does_and_says_how_to_see_it_again(tmp_path, capsys):
@@ -40,6 +60,8 @@ def test_one_bot_takes_every_seat_and_the_page_is_that_of_replay(tmp_path, monke
         ("--bots random random --players 3", "2 bots do not fit a game of 3 players"),
         ("--bots random random --seat 2", "seat must be a whole number from 0 to 1"),
         ("--bots random nobody", "no bot 'nobody'"),
+        ("--bots tests.experiments.test_watch:MUTE", "named no choice"),
+        ("--bots tests.experiments.test_watch:UNREACHABLE", "no route"),
         ("--out game.txt", "--out must end in .gif, .html or .json"),
         ("--out game.json --seat 0", "a record is the whole game"),
     ],

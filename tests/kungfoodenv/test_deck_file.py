@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kungfoodenv
+from cardtable.core.text import printable
 from kungfoodenv import kungfood_v0
 from kungfoodenv.deck.cards import Deck, Kind
 from kungfoodenv.deck_file import built_in_deck, parse_deck, read_deck, to_csv
@@ -66,7 +67,9 @@ def test_delimiters_and_line_ends(read, delimiter, line_end):
 )
 def test_a_name_is_read_alike_in_every_encoding(read, encoding):
     western = ["É", "Ångström™", "€5 Ça ça", "Œuf “dur”", "½ Jalapeño"]
-    for name in western + ["麻婆豆腐", "刀", "김치", "🍜", "🔥🔥🔥"] * (encoding != "cp1252"):
+    for name in western + ["麻婆豆腐", "刀", "김치", "🍜", "🔥🔥🔥", "👩‍🍳"] * (
+        encoding != "cp1252"
+    ):
         assert read(CLEAN.replace("Crêpe Flip", name).encode(encoding)).by_id["flip"].name == name
 
 
@@ -206,6 +209,6 @@ def test_a_damaged_file_is_refused_on_one_line_or_is_a_deck_that_can_be_stored(a
     try:
         deck = parse_deck(CLEAN[:at] + typed + CLEAN[at + cut :], "text")
     except ValueError as error:
-        assert str(error).isprintable()  # noqa: PT017
+        assert printable(str(error)) == str(error)  # noqa: PT017
     else:
         assert parse_deck(to_csv(deck), "text") == deck
