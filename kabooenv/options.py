@@ -78,6 +78,17 @@ class Rules(game.Rules):
         return self.num_players * self.hand_size
 
     @property
+    def _most_turns(self) -> int:
+        """K15 and K16."""
+        return self.turn_limit + self.num_players - 1
+
+    @property
+    def max_moves(self) -> int:
+        """A turn has five questions and a window. Each card that is tapped away adds two."""
+        cards = self._dealt + self._most_turns * (self.taps == "any")
+        return self._most_turns * (5 + self.num_players) + 2 * cards
+
+    @property
     def is_zero_sum(self) -> bool:
         return True
 
@@ -99,7 +110,7 @@ class Rules(game.Rules):
                     f"{name}={getattr(self, name)!r} leaves chance in the game after the deal: "
                     f"give {name}={wanted!r}, as smallkaboo-v0 has it"
                 )
-        turns = self.turn_limit + self.num_players - 1
+        turns = self._most_turns
         draws = turns if self.taps == "known" else 2 * turns  # a miss costs a card
         if (pile := len(self.cards) - self._dealt) < draws:
             raise ValueError(

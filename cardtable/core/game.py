@@ -20,6 +20,7 @@ from cardtable.core.text import short_repr
 from cardtable.layout import Layout
 
 TURNS_PER_PLAYER = 50
+MAX_MOVES = 128  # in a game that lists its deals
 
 
 @dataclass(frozen=True, init=False)
@@ -92,6 +93,11 @@ class Rules(ABC):
         raise ValueError(
             f"{self.game.id} does not list its deals, as exact methods need; smallkaboo-v0 does"
         )
+
+    @property
+    def max_moves(self) -> int:
+        """A bound on the length of a game that lists its deals. It sizes OpenSpiel's tensor."""
+        return MAX_MOVES
 
     @functools.cached_property
     def action_names(self) -> tuple[str, ...]:

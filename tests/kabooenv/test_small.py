@@ -19,7 +19,7 @@ def small(*hands, **options):
 
 
 @pytest.mark.parametrize("ranks", ["K7KKA7", "k7kk a7", "K,7,K,K,A,7"])
-def test_the_cards_of_a_rank_take_the_suits_in_order(ranks):
+def test_k21_the_cards_of_a_rank_take_the_suits_in_order(ranks):
     rules = smallkaboo_v0.Rules(ranks=ranks, jokers=1)
     assert rules.cards == ("KS", "7S", "KH", "KD", "AS", "7H", "X1")
     assert rules.ranks == "K7KKA7"

@@ -1,6 +1,8 @@
 """Kuhn poker for cardtable: its options, its view, and its registration as `kuhn-v0`."""
 
-from collections.abc import Sequence
+import itertools
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from cardtable.authoring import (
@@ -48,6 +50,14 @@ class Rules(BaseRules):
 
     def card_number(self, card: str) -> int:
         return self.cards.index(card)
+
+    def deals(self) -> Iterator[tuple[Sequence[str], float]]:
+        chance = 1 / math.factorial(len(self.cards))
+        return ((deck, chance) for deck in itertools.permutations(self.cards))
+
+    @property
+    def max_moves(self) -> int:
+        return 2 * self.num_players - 1
 
     def _other_actions(self) -> Sequence[str]:
         return ["bet"]
