@@ -1,15 +1,18 @@
 """The options of the rules as OpenSpiel's parameters, which have one type each and no None."""
 
+import contextlib
 import dataclasses
 import functools
 import json
+import re
 import urllib.parse
 from typing import Any
 
 from cardtable.core.game import GameSpec, Rules
-from cardtable.core.options import IntRange, OneOf
+from cardtable.core.options import IntRange
 
 _JSON = "json:"  # marks a parameter that is no plain value, such as the contents of a deck
+_MISREAD = re.compile(r"[-+.\d]+|[Tt]rue|[Ff]alse|.*[,=()].*")  # text that a game's string changes
 
 
 @functools.cache
@@ -20,14 +23,16 @@ def _nones(game: GameSpec) -> dict[str, int | str]:
         admits = field.metadata["admits"]
         if isinstance(admits, IntRange) and admits.or_none:
             nones[field.name] = admits.low - 1
-        elif field.default is None or (isinstance(admits, OneOf) and None in admits.choices):
-            nones[field.name] = ""
+        else:
+            with contextlib.suppress(ValueError):
+                admits(field.name, None)
+                nones[field.name] = ""
     return nones
 
 
 def to_parameters(rules: Rules) -> dict[str, Any]:
     def parameter(name: str, value: Any) -> Any:
-        if isinstance(value, bool | int | float | str):
+        if isinstance(value, int | float) or (type(value) is str and not _MISREAD.fullmatch(value)):
             return value
         if value is None and name in _nones(rules.game):
             return _nones(rules.game)[name]

@@ -7,16 +7,15 @@ from typing import Any, Self
 import numpy as np
 import pyspiel
 
+from cardtable.compiler import Array
 from cardtable.core.actions import check_action
 from cardtable.core.observer import Observer
 from cardtable.core.options import IntRange
 from cardtable.envs.aec import CardEnv
 from cardtable.envs.seat import Seat
-from cardtable.openspiel.information_state import InformationState, describe
+from cardtable.openspiel.information_state import InformationState, Look, by_view, describe
 
 SEED_BYTES = 8  # a chance node for each, the lowest first
-_BYTE = IntRange(0, 255)
-CHANCE_OUTCOMES = [(byte, 1 / 256) for byte in range(256)]
 
 
 class Play:
@@ -24,8 +23,9 @@ class Play:
 
     def __init__(self, env: CardEnv) -> None:
         self.env, self.start = env, env.states.copy()
-        self.rewards = self.returns = [0.0] * env.max_num_agents
+        self.rewards = self.returns = self.owed = [0.0] * env.max_num_agents
         self.recalled: dict[int, InformationState] = {}  # made on demand, so rollouts are quick
+        self.earlier: dict[int, Play] = {}  # by seat: the game that this one was sampled from
 
     def __deepcopy__(self, memo: Any) -> Self:
         twin = copy.copy(self)
@@ -33,19 +33,37 @@ class Play:
         return twin
 
     def step(self, action: int) -> None:
-        self.env.step(action)
-        self.rewards = list(self.env.rewards.values())
-        if any(self.rewards):
-            self.returns = [sum(both) for both in zip(self.returns, self.rewards, strict=True)]
+        """A seat is paid when it is next asked, since only then do OpenSpiel's learners look."""
+        env = self.env
+        env.step(action)
+        self.rewards = list(env.rewards.values())
+        if any(self.rewards) or any(self.owed):
+            owed = np.add(self.owed, self.rewards)
+            is_due = [bool(env.outcome) or agent == env.agent_selection for agent in env.rewards]
+            paid = np.where(is_due, owed, 0)
+            self.rewards, self.owed = paid.tolist(), (owed - paid).tolist()
+            self.returns = (paid + self.returns).tolist()
 
-    def recall(self, seat: int) -> InformationState:
-        known = self.recalled.get(seat) or InformationState.first(self.start, seat)
+    def recall(self, seat: int, look: Look) -> InformationState:
+        known = self.recalled.get(seat) or InformationState.first(self.start, seat, look)
         self.recalled[seat] = known = known.after(self.env.history)
         return known
 
+    def steps(self, seat: int, observer: Observer) -> tuple[list[Array], list[int]]:
+        """A seat's first observation and that after each action; and the actions."""
+        states, rewards = self.start.copy(), np.zeros((1, len(self.rewards)), np.float32)
+        if seat in self.earlier:
+            seen, actions = self.earlier[seat].steps(seat, observer)
+        else:
+            seen, actions = [observer.observations(states, seat)[0]], []
+        for action in self.env.history:
+            states.play([action], rewards)
+            seen.append(observer.observations(states, seat)[0])
+        return seen, [*actions, *self.env.history]
+
 
 class State(pyspiel.State):
-    """Chance picks the seed, and then it is the game of `env.reset(seed)`."""
+    """Chance picks one of the game's listed deals, or else the seed of `env.reset(seed)`."""
 
     def __init__(self, game: Any, play: Play | None = None) -> None:
         super().__init__(game)
@@ -65,7 +83,7 @@ class State(pyspiel.State):
 
     def _dealt(self) -> Play:
         if self.play is None:
-            raise RuntimeError("no game has been dealt: chance is still choosing the seed")
+            raise RuntimeError("no game has been dealt: chance is still to choose")
         return self.play
 
     def current_player(self) -> int:
@@ -80,7 +98,19 @@ class State(pyspiel.State):
         return self.play is not None and self.play.env.outcome is not None
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        return list(CHANCE_OUTCOMES) if self.play is None else []
+        return list(enumerate(self.get_game().chances)) if self.play is None else []
+
+    def legal_actions_mask(self, player: int | None = None) -> list[int]:
+        """At a chance node, OpenSpiel's own would write the outcomes past a player's mask."""
+        if player is None:
+            return super().legal_actions_mask()
+        if self.play is None and player != int(pyspiel.PlayerId.CHANCE):
+            return [0] * self.num_distinct_actions()
+        return super().legal_actions_mask(player)
+
+    def information_state_tensor(self, *player: int, **named: int) -> list[float]:
+        self.get_game().check_tensor()  # OpenSpiel's own would be empty
+        return super().information_state_tensor(*player, **named)
 
     def _legal_actions(self, player: int) -> list[int]:
         env = self._dealt().env
@@ -94,18 +124,26 @@ class State(pyspiel.State):
         if self.play is not None:
             self.play.step(action)
             return
-        self._seed += bytes([_BYTE("a chance outcome", action)])
+        game = self.get_game()
+        outcome = IntRange(0, len(game.chances) - 1)("a chance outcome", action)
+        if game.decks:
+            self._deal(0, {"deck": game.decks[outcome]})
+            return
+        self._seed += bytes([outcome])
         if len(self._seed) == SEED_BYTES:
-            rules = self.get_game().rules
-            env = rules.game.env(**rules.__getstate__())
-            env.reset(seed=int.from_bytes(self._seed, "little"))
-            self.play = Play(env)
+            self._deal(int.from_bytes(self._seed, "little"))
+
+    def _deal(self, seed: int, options: dict[str, Any] | None = None) -> None:
+        rules = self.get_game().rules
+        env = rules.game.env(**rules.__getstate__())
+        env.reset(seed, options)
+        self.play = Play(env)
 
     def _action_to_string(self, player: int, action: int) -> str:
+        game = self.get_game()
         if player == int(pyspiel.PlayerId.CHANCE):
-            return f"seed:{action}"
-        rules = self.get_game().rules
-        return rules.action_names[check_action(rules, action)]
+            return f"deal:{','.join(game.decks[action])}" if game.decks else f"seed:{action}"
+        return game.rules.action_names[check_action(game.rules, action)]
 
     def rewards(self) -> list[float]:
         return self.returns() if self.play is None else list(self.play.rewards)
@@ -119,50 +157,23 @@ class State(pyspiel.State):
             return State(self.get_game())
         seat = Seat(self.play.env.states.copy(), player)
         play = Play(seat.sample_world(int(sampler() * 2**53)))
-        play.rewards, play.returns = self.play.rewards, self.play.returns
-        play.recalled[player] = self.play.recall(player)._replace(states=play.start, played=0)
-        return State(self.get_game(), play)
+        true, game = copy.deepcopy(self.play), self.get_game()
+        play.rewards, play.returns, play.owed = true.rewards, true.returns, true.owed
+        known = self.play.recall(player, game.look)
+        play.recalled[player] = known._replace(states=play.start, played=0)
+        if game.decks:
+            play.earlier = {player: true}
+        return State(game, play)
 
     def __str__(self) -> str:
         if self.play is None:
-            return f"choosing the seed: {list(self._seed)}"
-        env, start = self.play.env, self.play.start
-        is_sampled = env.game_seed is None
-        origin = describe(start.view(0, reveal=True), 0) if is_sampled else f"seed {env.game_seed}"
+            return f"chance has chosen {list(self._seed)}"
+        env = self.play.env
+        origin = f"seed {env.game_seed}"
+        if env.game_seed is None or self.get_game().decks:
+            origin = describe(by_view(self.play.start, 0, reveal=True), 0)
         return "\n".join([origin, " ".join(env.action_names[action] for action in env.history)])
 
 
 def _deserialize(game: Any, text: str) -> State:
     return game.deserialize_state(text)
-
-
-class ObservationObserver:
-    """The environment's observation as a tensor of named sections, and the view as a string."""
-
-    def __init__(self, observer: Observer) -> None:
-        self._observer = observer
-        self.tensor = np.zeros(observer.layout.size, np.float32)
-        self.dict = {
-            name: self.tensor[part.slice].reshape(part.shape or 1)
-            for name, part in observer.layout.items()
-        }
-
-    def set_from(self, state: State, player: int) -> None:
-        play = state.play
-        self.tensor[:] = self._observer.observations(play.env.states, player)[0] if play else 0
-
-    def string_from(self, state: State, player: int) -> str:
-        return describe(state.play.env.states.view(player), player) if state.play else ""
-
-
-class InformationStateObserver:
-    """The information state. It has no tensor, since a game has no useful bound on its length."""
-
-    def __init__(self) -> None:
-        self.tensor, self.dict = None, dict[str, Any]()
-
-    def set_from(self, state: State, player: int) -> None:
-        """There is nothing to fill."""
-
-    def string_from(self, state: State, player: int) -> str:
-        return state.play.recall(player).text if state.play else ""

@@ -17,7 +17,9 @@ import kungfoodenv
 from cardtable.core.registry import find
 from cardtable.openspiel import load_game, sample_state
 from cardtable.openspiel.state import Play, State
-from kungfoodenv.deck.file import built_in_deck, to_csv
+from kabooenv import smallkaboo_v0
+from kungfoodenv.deck_file import to_csv
+from tests.peers import assert_openspiel_agrees
 from tests.playing import dealt, legal_actions, play, questions
 from tests.twins import twin_of
 
@@ -52,8 +54,9 @@ def given_to(state, player):
     [
         ("kaboo", {"num_players": 2, "rounds": 2, "reward": "score", "call_threshold": -3}),
         ("kaboo_v0", {"num_players": 3, "observation": "float", "actions": "sensible"}),
-        ("kungfood", {}),
-        ("kungfood_v1", {"num_players": 2}),
+        ("kungfood_v0", {}),
+        ("kungfood", {"num_players": 2}),
+        ("smallkaboo", {"max_turns": 2, "reward": "score"}),
     ],
 )
 def test_openspiels_own_check(name, parameters):
@@ -66,7 +69,7 @@ def test_openspiels_own_check(name, parameters):
     [
         ("kaboo", {"rounds": 2, "reward": "score"}, {}),
         ("kaboo", {"num_players": 2}, {"observation": "float", "actions": "sensible"}),
-        ("kungfood", {"num_players": 3}, {}),
+        ("kungfood-v0", {"num_players": 3}, {}),
         ("kungfood-v1", {"num_players": 2}, {"observation": "float"}),
     ],
 )
@@ -78,13 +81,12 @@ def test_the_same_seed_and_actions_give_the_game_of_env(game_id, options, shown)
         assert env.possible_agents[state.current_player()] == env.agent_selection
         assert state.legal_actions() == legal_actions(env)
         assert state.action_to_string(action) == env.action_names[action]
-        assert state.rewards() == list(env.rewards.values())
         for player, agent in enumerate(env.possible_agents):
             assert state.observation_tensor(player) == env.observe(agent)["observation"].tolist()
         state.apply_action(action)
-        returns += np.array(state.rewards())
+        returns += np.array(list(env.rewards.values()))
     assert state.is_terminal()
-    assert state.rewards() == list(env.rewards.values())
+    returns += np.array(list(env.rewards.values()))
     assert state.returns() == pytest.approx(returns)
     assert state.env.record() == env.record()
     world = state.resample_from_infostate(0, lambda: 0.5)
@@ -93,13 +95,17 @@ def test_the_same_seed_and_actions_give_the_game_of_env(game_id, options, shown)
 
 def test_options_survive_a_games_string(tmp_path):
     path = tmp_path / "deck.csv"
-    path.write_text(to_csv(kungfoodenv.kungfood_v1.built_in_deck()), "utf-8")
-    own_deck = pyspiel.load_game("cardtable_kungfood", {"deck_file": str(path)}).rules
-    assert own_deck.deck != built_in_deck()
+    path.write_text(to_csv(kungfoodenv.kungfood_v0.Rules().deck), "utf-8")
+    from_file = pyspiel.load_game("cardtable_kungfood", {"deck_file": str(path)})
+    path.unlink()
+    own_deck = pyspiel.load_game(str(from_file)).rules
+    assert own_deck.deck == kungfoodenv.kungfood_v0.Rules().deck != kungfoodenv.Rules().deck
     for rules in (
         own_deck,
         kabooenv.Rules(call_threshold=None, pairs=True, max_turns=7),
         kabooenv.Rules(call_threshold=-2),
+        smallkaboo_v0.Rules(ranks="2222777"),
+        smallkaboo_v0.Rules(ranks=None, rounds=2),
         kungfoodenv.kungfood_v1.Rules(num_players=3),
     ):
         game = load_game(rules)
@@ -109,10 +115,62 @@ def test_options_survive_a_games_string(tmp_path):
         pyspiel.load_game("cardtable_kaboo", {"num_players": 9})
 
 
+def test_a_bare_name_is_the_newest_version_and_its_string_keeps_that():
+    game = pyspiel.load_game("cardtable_kungfood")
+    assert game.rules == kungfoodenv.kungfood_v1.Rules()
+    assert str(game).startswith("cardtable_kungfood_v1(")
+
+
+def test_a_learner_that_looks_only_when_asked_gets_every_reward():
+    rules = kabooenv.Rules(num_players=3, max_turns=2, rounds=3, reward="score")
+    learners, rng = rl_environment.Environment(load_game(rules)), random.Random(0)
+    learners.seed(0)
+    for _ in range(5):
+        step, seen = learners.reset(), np.zeros(3)
+        while not step.last():
+            asked = step.current_player()
+            seen[asked] += step.rewards[asked] if step.rewards else 0
+            step = learners.step([rng.choice(step.observations["legal_actions"][asked])])
+        points = np.array(learners.get_state.env.outcome.scores)
+        assert seen.any()
+        assert seen + step.rewards == pytest.approx((points.mean() - points) * 1.5 / 20, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["kaboo", "smallkaboo"])
+def test_a_player_has_no_legal_action_at_a_chance_node(name):
+    game = pyspiel.load_game(f"cardtable_{name}")
+    state = game.new_initial_state()
+    assert state.legal_actions_mask(0) == [0] * game.num_distinct_actions()
+    assert state.legal_actions_mask() == [1] * game.max_chance_outcomes()
+
+
+def test_a_long_game_refuses_to_give_an_information_state_tensor():
+    game = pyspiel.load_game("cardtable_kaboo")
+    for ask in seeded(game, 0).information_state_tensor, game.information_state_tensor_size:
+        with pytest.raises(ValueError, match="use the observation tensor"):
+            ask()
+
+
+def test_its_exact_tools_agree_with_ours_on_one_turn_of_small_kaboo():
+    assert_openspiel_agrees(smallkaboo_v0.Rules(max_turns=1, ranks="A777QQ"), iterations=2)
+
+
+def test_resampling_a_listed_deal_keeps_the_tensor():
+    game = pyspiel.load_game("cardtable_smallkaboo")
+    state = game.new_initial_state()
+    for action in 1000, *map(game.rules.action_names.index, ["draw", "slot:0:0"]):
+        state.apply_action(action)
+    world = state.resample_from_infostate(0, lambda: 0.5)
+    for each in state, world:
+        each.apply_action(0)
+    assert world.information_state_tensor(0) == state.information_state_tensor(0)
+    assert given_to(world, 0) == given_to(state, 0)
+
+
 def test_a_game_that_nobody_may_win_is_not_zero_sum():
     zero_sum = {
         name: pyspiel.load_game(f"cardtable_{name}").utility_sum() == 0
-        for name in ("kaboo", "kungfood", "kungfood_v1", "kungfood_v1(reward=score)")
+        for name in ("kaboo", "kungfood_v0", "kungfood_v1", "kungfood_v1(reward=score)")
     }
     assert [name for name, is_so in zero_sum.items() if not is_so] == ["kungfood_v1"]
 

@@ -2,12 +2,9 @@
 
 import csv
 import functools
-import importlib
 import io
-import itertools
 import os
 import re
-from fractions import Fraction
 
 import gymnasium
 import numpy as np
@@ -15,15 +12,17 @@ import pettingzoo
 import pyspiel
 import pytest
 from gymnasium.utils.env_checker import check_env
-from open_spiel.python.algorithms.external_sampling_mccfr import ExternalSamplingSolver
+from open_spiel.python.algorithms.exploitability import nash_conv
+from open_spiel.python.policy import UniformRandomPolicy
 
 import agents
+from agents.exact import exploitability, solve
 from cardtable import openspiel, records
 from cardtable.core.registry import find
-from cardtable.openspiel.state import Play, State
 from cardtable.testing import check_game
 from experiments.cli import main
 from tests.examples.installing import KUHN, on_the_path, write_kuhn_metadata
+from tests.peers import assert_openspiel_agrees
 from tests.processes import ROOT, python
 
 PASS, BET = 0, 1
@@ -74,44 +73,21 @@ def test_only_a_showdown_shows_cards(kuhn):
 
 
 def test_equilibrium_play_costs_the_first_player_an_eighteenth_of_a_chip(kuhn):
-    def tree(env):
-        if env.outcome:
-            return Fraction(env.rewards["player_0"])
-        seat, branches = env.seat(env.agent_selection), [env.clone(), env.clone()]
-        for action, branch in enumerate(branches):
-            branch.step(action)
-        knows = (seat.index, seat.view.stakes[1] > 1), "JQK".index(seat.view.cards[0])
-        return knows, *map(tree, branches)
-
-    def value(node, strategy):
-        if isinstance(node, Fraction):
-            return node
-        (question, card), passed, bet = node
-        chance = strategy[question][card]
-        return (1 - chance) * value(passed, strategy) + chance * value(bet, strategy)
-
-    deals = [tree(hand(kuhn, deck)) for deck in itertools.permutations("JQK")]
-    equilibrium = importlib.import_module("kuhnenv.bots").EQUILIBRIUM
-
-    def mean(changes):
-        return sum(value(deal, equilibrium | changes) for deal in deals) / len(deals)
-
-    def replies(seat):
-        pure = itertools.product(itertools.product((0, 1), repeat=3), repeat=2)
-        return [mean({(seat, False): opens, (seat, True): calls}) for opens, calls in pure]
-
-    assert mean({}) == Fraction(-1, 18)
-    assert max(replies(0)) == Fraction(-1, 18) == min(replies(1))
+    result = exploitability("kuhnenv.bots:equilibrium", kuhn.rules())
+    assert result.values == pytest.approx((-1 / 18, 1 / 18), abs=1e-12)
+    assert result.exploitability < 1e-12
+    assert result.information_states == (6, 6)
+    found = exploitability(solve(kuhn.rules(), 1e-4), kuhn.rules())
+    assert found.values[0] == pytest.approx(-1 / 18, abs=2e-4)
 
 
-def test_the_equilibrium_as_a_policy_loses_that_much_on_a_batch(kuhn):
-    batch = kuhn.make_batch(20_000, seed=0)
-    bot, earned = agents.load("kuhnenv.bots:equilibrium", batch.rules), np.full(len(batch), np.nan)
-    while np.isnan(earned).any():
-        batch.step(bot.act_batch(batch))
-        first_end = batch.done & np.isnan(earned)
-        earned[first_end] = batch.rewards[first_end, 0]
-    assert earned.mean() == pytest.approx(-1 / 18, abs=3 * earned.std() / len(batch) ** 0.5)
+@pytest.mark.parametrize("players", [2, 3])
+def test_random_play_is_as_exploitable_as_in_openspiels_own_kuhn_poker(kuhn, players):
+    theirs = pyspiel.load_game("kuhn_poker", {"players": players})
+    expected = nash_conv(theirs, UniformRandomPolicy(theirs))
+    assert exploitability("random", kuhn.rules(num_players=players)).nash_conv == pytest.approx(
+        expected
+    )
 
 
 def test_floats_are_its_raw_entries_scaled_and_every_legal_action_is_sensible(kuhn):
@@ -183,8 +159,7 @@ def test_a_tournament_on_workers_is_that_of_one_process(site, tmp_path):
     assert main(["record", str(tmp_path / "there"), "--game", "7", "--out", str(record)]) == 0
     program = f"""
 import agents, gymnasium
-from cardtable import openspiel, records
-from cardtable.openspiel.state import Play, State
+from cardtable import records
 print(gymnasium.make("cardtable/KuhnPoker-v0").unwrapped.action_names)
 print(records.load({str(record)!r}).replay().outcome is not None)
 """
@@ -215,22 +190,8 @@ def test_a_seat_is_told_in_words_with_no_rendering_of_its_own(kuhn):
     assert "chip" in seat.rules.primer()
 
 
-def test_openspiels_mccfr_learns_it(kuhn):
-    """That takes a right information state: it has twelve."""
+def test_openspiels_exact_tools_agree_with_ours(kuhn):
     game = openspiel.load_game(kuhn.rules())
     pyspiel.random_sim_test(game, num_sims=5, serialize=True, verbose=False)
-    np.random.seed(0)
-    solver = ExternalSamplingSolver(game)
-    for _ in range(200):
-        solver.iteration()
-    policy = solver.average_policy()
-
-    def bets(deck, *actions):
-        state = State(game, Play(hand(kuhn, deck)))
-        for action in actions:
-            state.apply_action(action)
-        return policy.action_probabilities(state)[BET]
-
-    assert len(solver._infostates) == 12
-    assert bets("JKQ", BET) > 0.9  # a king calls
-    assert bets("KJQ", BET) < 0.1  # and a jack folds
+    result = assert_openspiel_agrees(kuhn.rules(), iterations=50)
+    assert result.values[0] == pytest.approx(-1 / 18, abs=0.005)
