@@ -137,6 +137,12 @@ def test_a_record_loads_with_no_game_imported():
     assert python("-c", script, str(VERSION_1 / "kaboo.json"), PYTHONPATH=ROOT) == "kaboo-v0"
 
 
+def test_the_manuals_example_is_a_record(tmp_path):
+    page = (ROOT / "docs" / "records.md").read_text("utf-8")
+    (tmp_path / "game.json").write_text(page.partition("```json")[2].partition("```")[0])
+    assert records.load(tmp_path / "game.json").replay().reveal().turn == 1
+
+
 def test_a_file_that_is_cut_anywhere_is_refused(tmp_path):
     text = played(kabooenv, 5).record().to_json().rstrip()
     for length in range(len(text)):
