@@ -152,7 +152,7 @@ def test_a_long_game_refuses_to_give_an_information_state_tensor():
 
 
 def test_its_exact_tools_agree_with_ours_on_one_turn_of_small_kaboo():
-    assert_openspiel_agrees(smallkaboo_v0.Rules(max_turns=1, ranks="A777QQ"), iterations=2)
+    assert_openspiel_agrees(smallkaboo_v0.Rules(max_turns=1, ranks="A7777Q"), iterations=2)
 
 
 def test_resampling_a_listed_deal_keeps_the_tensor():
