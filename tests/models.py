@@ -1,6 +1,10 @@
 """Mock language models."""
 
 import asyncio
+import contextlib
+import http.server
+import itertools
+import json
 import threading
 import zlib
 
@@ -30,3 +34,35 @@ class Model:
 
     async def complete_async(self, prompt):
         return await asyncio.to_thread(self, prompt)
+
+
+@contextlib.contextmanager
+def serving():
+    """The address of a chat service on loopback that often fails, and the statuses that it gave."""
+    statuses, coming = [], itertools.cycle([429, *[200] * 9, 500, *[200] * 9])
+
+    class Chat(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            statuses.append(status := next(coming))
+            message = {"role": "assistant", "content": pick(request["messages"][-1]["content"])}
+            reply = {"choices": [{"message": message}]} if status == 200 else {"error": "busy"}
+            body = json.dumps(reply).encode()
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    class Server(http.server.ThreadingHTTPServer):
+        request_queue_size = 64
+
+    with Server(("127.0.0.1", 0), Chat) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/v1", statuses
+        finally:
+            server.shutdown()

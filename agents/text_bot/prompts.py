@@ -1,7 +1,9 @@
 """What a model is asked, and how its reply is read."""
 
+import functools
 import re
 
+from cardtable.core.game import Rules
 from cardtable.core.text import short_repr
 from cardtable.envs.seat import Seat
 from cardtable.render.menu import Menu
@@ -21,13 +23,18 @@ def prompt_for(seat: Seat) -> str:
     """Its start is that of the seat's last prompt, which a service can keep in its cache."""
     choices = "\n".join(f"{key}: {does}" for key, does in seat.choices().items())
     parts = [
-        f"You are playing {seat.rules.game.title}. {seat.rules.primer(seat.memory)}",
+        _introduction(seat.rules, seat.memory),
         "\n".join(["The game so far:", *seat.history()]),
         as_text(seat.scene),
         f"Your choices:\n{choices}",
         f"You may think first. {_demand(seat.menu)}",
     ]
     return "\n\n".join(parts)
+
+
+@functools.lru_cache(maxsize=16)
+def _introduction(rules: Rules, memory: str) -> str:
+    return f"You are playing {rules.game.title}. {rules.primer(memory)}"
 
 
 def asked_again(prompt: str, reply: str, menu: Menu) -> str:

@@ -1,5 +1,6 @@
 """Small pieces of English and of plain-text layout that the words of every game need."""
 
+import functools
 import re
 import sys
 import unicodedata
@@ -74,10 +75,9 @@ _PLAINER = str.maketrans("♠♥♦♣█░·→…", "SHDC#-.>~")
 _JOINED_EMOJI = re.compile(r"\u200d[\u2600-\u2bff\U0001f000-\U0001faff]|[\U0001f3fb-\U0001f3ff]")
 
 
+@functools.lru_cache(maxsize=1024)
 def _width(text: str) -> int:
     """In the cells of a terminal."""
-    if text.isascii():
-        return len(text)
     glyphs = _JOINED_EMOJI.sub("", text)
     spacing = (char for char in glyphs if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)

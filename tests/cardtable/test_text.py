@@ -27,6 +27,7 @@ from kabooenv.render.text import card_name
 from kungfoodenv import kungfood_v0
 from kungfoodenv.deck.cards import Deck
 from tests.playing import choose, dealt, play, questions
+from tests.processes import ROOT
 from tests.twins import twin_of
 from tests.watching import Reader, events_at_each_question, moments
 
@@ -325,3 +326,10 @@ def test_the_primer_follows_the_memory():
     assert "so remember it" in kabooenv.Rules().primer(memory="none")
     with pytest.raises(ValueError, match="memory must be 'perfect', not 'none'"):
         kungfoodenv.Rules().primer("none")
+
+
+def test_the_manuals_example_prints_what_it_says(capsys):
+    page = (ROOT / "docs" / "text.md").read_text("utf-8")
+    code, printed = re.search(r"```python\n(.*?)```\s+```text\n(.*?)```", page, re.S).groups()
+    exec(code, {})
+    assert capsys.readouterr().out == printed
