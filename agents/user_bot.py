@@ -59,6 +59,12 @@ class UserBot(Bot):
             )
         if not has_act and not _takes_one(source):
             raise ValueError(f"bot {name!r:.80} cannot be called with a seat alone. {NETWORKS}")
+        answers = source.act if has_act else source
+        if any(map(inspect.iscoroutinefunction, (answers, type(answers).__call__))):
+            raise ValueError(
+                f"bot {name!r:.80} is async, and a bot must return its action: use a plain def, "
+                "or for a language model agents.TextBot, whose function may be async"
+            )
         self._source = source
         self._own: Actor | None = None
         self._seated: dict[tuple[int, int], tuple[int, Actor]] = {}

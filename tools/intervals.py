@@ -1,7 +1,7 @@
 """How good a tournament's intervals are. Run `python -m tools.intervals --help`."""
 
-import contextlib
 import dataclasses
+import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -13,10 +13,8 @@ import scipy
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from experiments.cli._options import plays_a_game
+from experiments.tournament import run
 from experiments.tournament.lineups import choose_lineups
-from experiments.tournament.playing.dispatch import open_pool, play_deals
-from experiments.tournament.referee import Referee
-from experiments.tournament.run import make_plan
 from experiments.tournament.settings import Settings
 from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap, SampledWins
 from experiments.tournament.statistics.luce import ELO, LuceModel
@@ -93,20 +91,15 @@ def widths(wins: Array, seatings: Array) -> tuple[float, float]:
 
 
 def play(settings: Settings) -> Tally:
-    tally = Tally(plan := make_plan(settings))
-    with open_pool(settings, plan) as pool:
-        for chunk in play_deals(plan, [range(plan.deals)], pool):
-            tally.add(chunk)
-    return tally
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        run.play(dataclasses.replace(settings, out=folder), progress=False) as played,
+    ):
+        return Tally(played.plan, played.journal.chunks())
 
 
 def play_adjusted(settings: Settings) -> Tally:
-    """A short run, as one chunk."""
-    tally = Tally(plan := make_plan(dataclasses.replace(settings, adjust_luck=True)))
-    with contextlib.closing(Referee(plan)) as referee:
-        referee.measure_luck(chunk := referee.play(range(plan.deals)))
-    tally.add(chunk)
-    return tally
+    return play(dataclasses.replace(settings, adjust_luck=True, workers=1))
 
 
 def first_bots_rates(tally: Tally, wins: Array) -> Array:

@@ -8,7 +8,7 @@ from cardtable.core.game import Rules
 from cardtable.envs.seat import Seat
 from experiments.bench.timing import Contender, on_cores
 from experiments.tournament.plan import Entrant, Kind, Plan
-from experiments.tournament.referee import Referee
+from experiments.tournament.referee import Referee, Task
 
 
 def views(name: str, rules: Rules) -> Contender:
@@ -38,10 +38,10 @@ def hosted(name: str, rules: Rules, cores: int, cleanup: contextlib.ExitStack) -
     """A tournament's games, with a user's bot that does next to nothing in every seat."""
     bot = Entrant("first_legal", Kind.USER, f"{__name__}:first_legal")
     plan = Plan(rules, (bot,), (((0,) * rules.num_players,),), 10**9, 0, 10.0)
-    referee, deals = cleanup.enter_context(contextlib.closing(Referee(plan))), itertools.count()
+    referee, deals = cleanup.enter_context(contextlib.closing(Referee(rules))), itertools.count()
 
     def play() -> tuple[int, int]:
-        chunk = referee.play(range(deal := next(deals), deal + 1))
+        chunk = referee.do(Task(plan, range(deal := next(deals), deal + 1)))
         if chunk.first_forfeits:
             raise RuntimeError(
                 f"the benchmark's bot forfeited: {chunk.first_forfeits[0].traceback}"

@@ -1,10 +1,18 @@
 """`cardtable tournament`."""
 
+import functools
 from typing import Any
 
 import click
 
-from experiments.cli._options import WithLists, example, plays_a_game, seed_option
+from cardtable.core.game import Rules
+from experiments.cli._options import WithLists, example, plays_a_game, same_bots_option, seed_option
+
+
+def _holds_run(rules: Rules, arguments: dict[str, Any]) -> bool:
+    from experiments.tournament import Settings, resume
+
+    return resume.holds_run(Settings(rules, **arguments))
 
 
 @click.command(
@@ -14,14 +22,19 @@ from experiments.cli._options import WithLists, example, plays_a_game, seed_opti
         "    --deals 2000 --out runs/first",
     ),
 )
-@plays_a_game
+@functools.partial(plays_a_game, holds_run=_holds_run)
 @click.option(
     "--bots",
     multiple=True,
     required=True,
     metavar="A B ...",
-    help="Two or more: built-in names, weights or .onnx files, my_module:MyBot or "
-    "my_module:policy.",
+    help="Built-in names, weights or .onnx files, my_module:MyBot or my_module:policy.",
+)
+@click.option(
+    "--against",
+    multiple=True,
+    metavar="X Y ...",
+    help="A gauntlet: the --bots meet these, and not each other.",
 )
 @click.option("--deals", default=1000, metavar="N", help="Each is played in every seating.")
 @click.option("--out", metavar="DIR", help="For the results.  [default: a folder in runs/]")
@@ -30,11 +43,7 @@ from experiments.cli._options import WithLists, example, plays_a_game, seed_opti
 @click.option("--anchor", metavar="BOT", help="The bot whose rating is 0.  [default: the mean]")
 @click.option("--workers", type=int, metavar="N", help="Local processes.  [default: all cores]")
 @click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to play on instead.")
-@click.option(
-    "--same-bots",
-    is_flag=True,
-    help="Go on with the folder, taking your word that your bots still play as they did.",
-)
+@same_bots_option
 @click.option(
     "--adjust-luck",
     is_flag=True,
@@ -45,7 +54,8 @@ def command(**settings: Any) -> None:
 
     GAME is a name or an id, such as kaboo or kungfood-v1.
     Every line-up of bots plays the same deals from every seat. If a run
-    is stopped, the same command goes on with it.
+    is stopped, the same command goes on with it. With more deals or
+    another bot, --out DIR plays only the games that DIR lacks.
     """
     from experiments.tournament import Settings, print_results, tournament
 

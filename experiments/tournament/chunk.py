@@ -1,9 +1,9 @@
-"""The results of a range of deals."""
+"""The results of a range of deals, and the ways in which a bot forfeits a game."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,7 @@ class Cause(IntEnum):
     ILLEGAL_ACTION = 2
     TIMEOUT = 3
     CRASH = 4
+    NO_CHOICE = 5
 
     @property
     def told(self) -> str:
@@ -28,6 +29,7 @@ class Cause(IntEnum):
             Cause.ILLEGAL_ACTION: "played an illegal action",
             Cause.TIMEOUT: "ran out of time",
             Cause.CRASH: "ended its process",
+            Cause.NO_CHOICE: "named no choice in any of its tries",
         }[self]
 
 
@@ -73,13 +75,13 @@ class Chunk:
     # A row for each bot:
     decisions: Array
     seconds: Array
-    # By the number of the game, if its luck was measured, or a user's bot played in it:
-    actions: dict[int, list[int]] = field(default_factory=dict)
+    unusable: Array  # a language model's replies that named no choice
     first_forfeits: list[Forfeit] = field(default_factory=list)
-    # The plan's fingerprint; None if a bot read files as it played, and "" in the oldest journals.
-    played_by: str | None = ""
     luck: Array | None = None  # games by seats, in wins, if it has been measured
     luck_by: str | None = None  # the digest of that value function
+    # By the number of the game, and only in the chunks of one table:
+    actions: dict[int, bytes] = field(default_factory=dict)  # with a user's bot, or with luck
+    answers: dict[int, list[dict[str, Any]]] = field(default_factory=dict)  # of language models
 
     @classmethod
     def blank(cls, plan: Plan, deals: range) -> "Chunk":
@@ -94,7 +96,7 @@ class Chunk:
             moves=np.zeros(games, np.int32),
             decisions=np.zeros(len(plan.entrants), np.int64),
             seconds=np.zeros(len(plan.entrants)),
-            played_by=plan.fingerprint,
+            unusable=np.zeros(len(plan.entrants), np.int64),
         )
 
     @property

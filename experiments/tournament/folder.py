@@ -1,17 +1,14 @@
 """A tournament's folder, and the settings file that says whose it is."""
 
-import contextlib
 import importlib.metadata
 import json
 import platform
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import cardtable
-from cardtable.core.files import atomic_write
-from cardtable.core.text import printable, short_repr
-from experiments.tournament.journal import Journal, open_journal
+from cardtable.core.files import atomic_write, holds
+from cardtable.core.text import short_repr
 from experiments.tournament.plan import Plan
 
 FORMAT = "cardtable-tournament"
@@ -24,40 +21,38 @@ GAMES = "games.csv"
 RATINGS = "ratings.csv"
 PAIRS = "pairs.csv"
 REPORT = "report.html"
+TRANSCRIPTS = "transcripts.jsonl"  # if a language model plays
 OUTPUTS = (GAMES, RATINGS, PAIRS, REPORT)
 
 
-def check_folder(folder: Path, plan: Plan) -> None:
-    """Refuses a folder that holds anything which this plan would overwrite."""
+def check_folder(folder: Path) -> None:
+    """Refuses a folder that holds no run, but something which a run would overwrite."""
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, not a folder")
-    outputs = [name for name in OUTPUTS if (folder / name).exists()]
-    if (folder / SETTINGS).exists():
-        change = _difference(read_plan(folder).to_fields(), plan.to_fields())
-        if change:
-            raise ValueError(f"{folder} holds a different run ({change}); choose another folder")
+    outputs = [name for name in (*OUTPUTS, TRANSCRIPTS) if (folder / name).exists()]
     for needed in (SETTINGS, JOURNAL):
         if outputs and not (folder / needed).exists():
             raise ValueError(f"{folder} holds {outputs[0]} but no {needed}; choose another folder")
 
 
-@contextlib.contextmanager
-def claim_folder(folder: Path, plan: Plan) -> Iterator[Journal]:
-    """Begins a run in a folder, or goes on with it."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with open_journal(folder / JOURNAL, plan, to_write=True) as journal:
-        check_folder(folder, plan)  # with the lock held, since another run may just have begun
-        for name in (SETTINGS, *OUTPUTS):
-            for left_by_a_kill in folder.glob(f".{name}.*.partial"):
-                left_by_a_kill.unlink()
-        if not (folder / SETTINGS).exists():
-            header = {"format": FORMAT, "format_version": FORMAT_VERSION}
-            fields: dict[str, Any] = {**header, **plan.to_fields(), "versions": versions()}
-            for bot, entrant in zip(fields["bots"], plan.entrants, strict=True):
-                bot["given"] = entrant.given
-            lines = (f'  "{name}": {json.dumps(value)}' for name, value in fields.items())
-            atomic_write(folder / SETTINGS, "{\n" + ",\n".join(lines) + "\n}\n")
-        yield journal
+def write_plan(folder: Path, plan: Plan) -> None:
+    fields: dict[str, Any] = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        **plan.to_fields(),
+        "against": plan.against,
+        "seeded_together": plan.seeded_together,
+        "versions": versions(),
+    }
+    for bot, entrant in zip(fields["bots"], plan.entrants, strict=True):
+        bot["given"] = entrant.given
+    lines = (f'  "{name}": {json.dumps(value)}' for name, value in fields.items())
+    if not holds(folder / SETTINGS, text := "{\n" + ",\n".join(lines) + "\n}\n"):
+        atomic_write(folder / SETTINGS, text)
+
+
+def stored_plan(folder: Path) -> Plan | None:
+    return read_plan(folder) if (folder / SETTINGS).exists() else None
 
 
 def read_plan(folder: Path) -> Plan:
@@ -91,25 +86,3 @@ def _parse(content: bytes) -> Plan:
             f"and this cardtable reads version {FORMAT_VERSION}"
         )
     return Plan.from_fields(fields)
-
-
-def _difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
-    """The first way in which the fields of two plans differ."""
-    for name, was in old.items():
-        if was == new[name]:
-            continue
-        if name == "options":
-            return _difference(was, new[name])
-        if name == "bots":
-            names = [bot["name"] for bot in was]
-            if names != [bot["name"] for bot in new[name]]:
-                return f"its bots are {_short(', '.join(names))}"
-            changed = next(bot for bot, now in zip(was, new[name], strict=True) if bot != now)
-            return f"the bot {_short(changed['name'])} has changed"
-        return f"its {name} is {_short(was)}, not {_short(new[name])}"
-    return None
-
-
-def _short(value: object, most: int = 120) -> str:
-    text = printable(str(value))
-    return text if len(text) <= most else f"{text[: most - 3]}..."

@@ -1,14 +1,15 @@
 """Every game of a tournament, numbered: all that decides what `games.csv` holds."""
 
+import dataclasses
 import hashlib
 import json
 import uuid
-from collections.abc import Mapping
+import zlib
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,13 +17,12 @@ from agents.description import Heuristic, Network, Random, describe
 from agents.luck.value import value_digest
 from agents.policy import Policy
 from cardtable.compiler import Array
-from cardtable.core.files import atomic_write
 from cardtable.core.game import Rules
-from cardtable.core.options import OneOf
+from cardtable.core.options import IntRange, OneOf
 from cardtable.core.registry import find
 from cardtable.core.rng import Seed, fold_in
 from cardtable.core.text import short_repr
-from experiments.tournament.lineups import Seating
+from experiments.tournament.lineups import Lineups, Seating, seating_numbers
 from experiments.tournament.settings import Settings
 
 # Keys far beyond any row of a batch, so that no bot was trained on a tournament's deals.
@@ -54,39 +54,40 @@ class Kind(StrEnum):
     BUILT_IN = "built-in"
     WEIGHTS = "weights"
     USER = "user"
+    TEXT = "text"
+
+
+def _unstored(default: Callable[[], Any] = lambda: None) -> Any:
+    return field(default_factory=default, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
 class Entrant:
+    """A bot of a tournament."""
+
     name: str  # printable, and unique in its tournament
     kind: Kind
-    spec: str  # as `agents.load` takes it
+    spec: str  # as `agents.load` takes it, or the name of an object
     sha256: str | None = None  # of its weights or its source
-    files: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # those, by relative path
-    folder: str | None = None  # where its source was found
-    pickled: bytes | None = field(default=None, repr=False)  # a bot that was given as an object
-    # The rest is no part of the id of a run.
-    given: str | None = field(default=None, compare=False)  # the name, perhaps with no version
-    former_sha256: str | None = field(default=None, compare=False)  # as the first release took it
-    # Of a user's bot:
-    policy: Policy | None = field(default=None, compare=False)  # if it is one; less its function
-    fingerprint: str = field(default="", compare=False)  # of all that it holds once it is loaded
-    data: str | None = field(default=None, compare=False)  # a digest of what it read as it loaded
-    opaque: bool = field(default=False, compare=False)  # the fingerprint could not see all of it
-    plain: bool = field(default=True, compare=False)  # it is named by a module, and loads no data
+    given: str | None = None  # the spec as it was typed, perhaps with no version
+    former_sha256: str | None = _unstored()  # of a weights file's bytes, as the first runs had it
+    files: Mapping[str, bytes] = _unstored(dict)  # its weights or source, by relative path
+    folder: str | None = _unstored()  # where its source was found
+    pickled: bytes | None = _unstored()  # a bot that was given as an object
+    here: Any = _unstored()  # or that object itself, if it cannot leave this process
+    policy: Policy | None = _unstored()  # if it is one; less its function
+    token: str = _unstored(lambda: uuid.uuid4().hex)  # by which a referee keeps it
 
     def is_known_as(self, sha256: str | None) -> bool:
         return sha256 in (self.sha256, self.former_sha256 or self.sha256)
 
-    def unpack(self, folder: Path) -> list[Path]:
-        for name, content in self.files.items():
-            atomic_write(folder / name, content)
-        return [folder / name for name in self.files]
 
+class Numbering(NamedTuple):
+    """The numbers from which the bots of one seating get their seeds."""
 
-def digest(files: Mapping[str, bytes]) -> str:
-    """The SHA-256 of the files end to end, in the order of their names."""
-    return hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()
+    stride: int  # a game's number is deal * stride + offset
+    offset: int
+    bots: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -95,13 +96,14 @@ class Plan:
 
     rules: Rules
     entrants: tuple[Entrant, ...]
-    lineups: tuple[tuple[Seating, ...], ...]
+    lineups: Lineups
     deals: int
     seed: int
     move_seconds: float
-    # Tells a worker this tournament from another of the same id, whose bots may differ.
-    token: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False, repr=False)
-    adjust_luck: bool = field(default=False, compare=False)  # it changes no game
+    against: int = 0  # in a gauntlet, so many of the last entrants are the opponents
+    adjust_luck: bool = False
+    seeded_together: tuple[str, ...] = ()  # the bots of a run from before tournaments could grow
+    numbering: Numbering = Numbering(1, 0, tuple(range(8)))  # of one of `tables`
 
     @cached_property
     def seatings(self) -> Array:
@@ -112,6 +114,38 @@ class Plan:
     def names(self) -> list[str]:
         return [entrant.name for entrant in self.entrants]
 
+    @cached_property
+    def tables(self) -> list["Plan"]:
+        """Each seating as a plan of its own, with only its bots, in which a game is a deal.
+
+        Games are played and stored by table. None depends on who else is in the tournament, which
+        is why a tournament can grow.
+        """
+        return [self._table(seating) for lineup in self.lineups for seating in lineup]
+
+    def _table(self, seating: Seating) -> "Plan":
+        """Its bots get the seeds that they would in a tournament of their own."""
+        bots, seats = sorted(set(seating)), len(seating)
+        own = tuple(map(bots.index, seating))
+        # A seating that such a tournament lacks is numbered far beyond any other.
+        numbering = Numbering(1, 1 + zlib.crc32(bytes(own)) << 31, tuple(range(len(bots))))
+        for names in [self.names[bot] for bot in bots], self.seeded_together:
+            if all(self.names[bot] in names for bot in bots):
+                place = {bot: names.index(self.names[bot]) for bot in bots}
+                numbers = seating_numbers(len(names), seats)
+                if (offset := numbers.get(tuple(place[bot] for bot in seating))) is not None:
+                    numbering = Numbering(len(numbers), offset, tuple(place.values()))
+        entrants = tuple(self.entrants[bot] for bot in bots)
+        return dataclasses.replace(
+            self, entrants=entrants, lineups=((own,),), against=0, numbering=numbering
+        )
+
+    @cached_property
+    def key(self) -> str:
+        """By which a journal knows one of `tables`."""
+        stride, offset, bots = self.numbering
+        return json.dumps([stride, offset, *([self.names[b], bots[b]] for b in self.lineups[0][0])])
+
     @property
     def games(self) -> int:
         return self.deals * len(self.seatings)
@@ -119,18 +153,26 @@ class Plan:
     def games_of(self, deals: range) -> Array:
         return np.arange(deals.start * len(self.seatings), deals.stop * len(self.seatings))
 
+    def game_at(self, table: "Plan", deal: int) -> int:
+        return deal * len(self.tables) + [own.key for own in self.tables].index(table.key)
+
     def seating_of(self, games: Any) -> Array:
         return self.seatings[games % len(self.seatings)]
 
     def deal_seed(self, games: Any) -> Seed:
         return fold_in(fold_in(self.seed, _DEALS), games // len(self.seatings)) >> _SPARE_BITS
 
-    def bot_seed(self, games: Any, bot: int) -> Seed:
-        """Differs from game to game, so that a bot cannot know a deal again by its own luck."""
-        return fold_in(fold_in(fold_in(self.seed, _BOTS), bot), games)
+    def bot_seed(self, deals: Array, bot: int) -> Seed:
+        """Of one of `tables`, as is `luck_seed`."""
+        stride, offset, bots = self.numbering
+        return fold_in(fold_in(fold_in(self.seed, _BOTS), bots[bot]), deals * stride + offset)
 
-    def luck_seed(self, games: Any) -> Seed:
-        return fold_in(fold_in(self.seed, _LUCK), games)
+    def luck_seed(self, deals: Array) -> Seed:
+        stride, offset, _ = self.numbering
+        return fold_in(fold_in(self.seed, _LUCK), deals * stride + offset)
+
+    def has(self, kind: Kind) -> bool:
+        return any(entrant.kind is kind for entrant in self.entrants)
 
     def is_quick(self, bot: int) -> bool:
         """Whether it is a compiled bot that does not search."""
@@ -140,6 +182,11 @@ class Plan:
         version = describe(self.rules.game).bots[entrant.spec.partition("@")[0]]
         return isinstance(version, Random | Heuristic | Network)
 
+    @property
+    def one_by_one(self) -> bool:
+        """Whether a bot answers one question at a time, so that games cannot be batched."""
+        return any(bot.kind in (Kind.USER, Kind.TEXT) and not bot.policy for bot in self.entrants)
+
     @cached_property
     def luck_by(self) -> str | None:
         """The value function by which its luck is to be measured, if it is."""
@@ -147,20 +194,15 @@ class Plan:
 
     @cached_property
     def id(self) -> str:
-        fields, defaults = self.to_fields(), default_options(self.rules)
+        """Of the whole run. It names the default folder."""
         always = _ALWAYS_IN_ID.get(self.rules.game.id, ("num_players",))
-        fields["options"] = {
-            name: value
-            for name, value in fields["options"].items()
-            if name in always or value != defaults[name]
-        }
-        return hashlib.sha256(json.dumps(fields).encode()).hexdigest()[:12]
+        return _short_digest(self.to_fields() | {"options": _changed_options(self.rules, always)})
 
     @cached_property
-    def fingerprint(self) -> str:
-        """Of what the id leaves out: the values that the users' bots hold."""
-        held = [(entrant.fingerprint, entrant.data) for entrant in self.entrants]
-        return hashlib.sha256(json.dumps(held).encode()).hexdigest()
+    def fixed_id(self) -> str:
+        """Of what stays as a run grows."""
+        options = _changed_options(self.rules, ["num_players"])
+        return _short_digest([self.rules.game.id, options, self.seed, self.move_seconds])
 
     def to_fields(self) -> dict[str, Any]:
         return {
@@ -190,10 +232,20 @@ class Plan:
             seed=int(seed) if seed.isdecimal() and len(seed) < 30 else fields["seed"],
             move_seconds=fields["move_seconds"],
         )
-        lineups = _lineups(_field(fields, "lineups", list), len(bots), rules.num_players)
         entrants = tuple(map(_entrant, bots))
+        names = [entrant.name for entrant in entrants]
+        together = _field({"seeded_together": names} | fields, "seeded_together", list)
+        if len(together) > len(names) or any(name not in names for name in together):
+            raise ValueError(f"seeded_together must name its bots, not {short_repr(together)}")
         return cls(
-            rules, entrants, lineups, checked.deals, checked.seed, float(checked.move_seconds)
+            rules,
+            entrants,
+            _lineups(_field(fields, "lineups", list), len(bots), rules.num_players),
+            checked.deals,
+            checked.seed,
+            float(checked.move_seconds),
+            IntRange(0, len(bots) - 1)("against", fields.get("against", 0)),
+            seeded_together=tuple(together),
         )
 
 
@@ -209,6 +261,15 @@ def _field(fields: dict[str, Any], name: str, kind: type) -> Any:
     return fields[name]
 
 
+def _changed_options(rules: Rules, always: Sequence[str]) -> dict[str, Any]:
+    defaults = default_options(rules)
+    return {n: value for n, value in rules.options().items() if n in always or value != defaults[n]}
+
+
+def _short_digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12]
+
+
 def _entrant(bot: Any) -> Entrant:
     if not isinstance(bot, dict):
         raise ValueError(f"each of bots must be an object, not {short_repr(bot)}")
@@ -221,7 +282,7 @@ def _entrant(bot: Any) -> Entrant:
     )
 
 
-def _lineups(lineups: list[Any], bots: int, seats: int) -> tuple[tuple[Seating, ...], ...]:
+def _lineups(lineups: list[Any], bots: int, seats: int) -> Lineups:
     def is_seating(seating: Any) -> bool:
         return (
             isinstance(seating, list)

@@ -1,14 +1,26 @@
-"""Playing the games of a plan."""
+"""Playing the games of one table.
 
-import functools
-import time
+A table has each deal once. So a batch never holds two sides of the same deal, and a policy that
+reads across its rows learns nothing.
+"""
+
+import contextlib
+import tempfile
+import threading
+from collections import defaultdict
+from concurrent.futures import Future
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 import agents
 from agents.luck.meter import LuckMeter
-from cardtable.compiler import Array
+from agents.registry import split_temperature
+from agents.text_bot import Answer, TextPlayer
+from cardtable.core.game import Rules
 from cardtable.core.state_array import StateArray
+from experiments.tournament import players
 from experiments.tournament.chunk import (
     Cause,
     Chunk,
@@ -17,205 +29,195 @@ from experiments.tournament.chunk import (
     LostWorkerError,
     earliest,
 )
-from experiments.tournament.hosting.bot_process import BotProcess
-from experiments.tournament.hosting.entry import load_compiled
-from experiments.tournament.plan import Kind, Plan
-from experiments.tournament.playing.policy_player import PolicyPlayer
+from experiments.tournament.hosting.host import Loaded
+from experiments.tournament.hosting.process import BotHere, BotProcess
+from experiments.tournament.plan import Entrant, Kind, Plan
+from experiments.tournament.players import Games, Player
+
+WEIGHTS_FILE = "weights.safetensors"
+_MOST_PROCESSES = 12  # that are kept; one with torch takes some 300 MB
+
+
+class Task(NamedTuple):
+    table: Plan  # one of a plan's `tables`
+    deals: range
+    stored: Chunk | None = None  # holds these deals, and lacks only its luck, unless it has a:
+    suspect: int | None = None  # bot that is to play again, while the others repeat their moves
 
 
 class Referee:
-    """Plays games in batches, but for those with a bot that answers one question at a time."""
+    """Keeps the bots that it has loaded. Games with a language model may use it from threads."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self._compiled: dict[int, agents.Bot] = {}
-        self._processes: dict[int, BotProcess] = {}
-        self._policies: dict[int, PolicyPlayer] = {}
-        for bot, entrant in enumerate(plan.entrants):
-            if entrant.kind is not Kind.USER:
-                self._compiled[bot] = load_compiled(entrant, plan.rules)
-                continue
-            process = self._processes[bot] = BotProcess(entrant, plan.rules)
-            if entrant.policy:
-                self._policies[bot] = PolicyPlayer(entrant.policy, process, plan.move_seconds)
-        self._warm_up()
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self._lock = rules, threading.RLock()
+        self._compiled: dict[str, agents.Bot] = {}  # each of these by the entrant's token
+        self._processes: dict[str, BotProcess] = {}  # the latest to be used comes last
+        self._experience = defaultdict[str, players.Experience](players.Experience)
+        self._calls: set[Future[Answer]] | None = set()  # to language models; None once dropped
 
     def close(self) -> None:
-        for process in self._processes.values():
+        for process in list(self._processes.values()):
             process.close()
 
-    def play(self, deals: range) -> Chunk:
-        chunk, games = Chunk.blank(self.plan, deals), self.plan.games_of(deals)
-        seatings = self.plan.seating_of(games)
-        has_user = np.isin(seatings, list(self._processes)).any(axis=1)
-        is_alone = np.isin(seatings, list(self._processes.keys() - self._policies)).any(axis=1)
-        if self.plan.adjust_luck:  # which needs the actions
-            self._play_journalled(chunk, games[~has_user])
-        else:
-            self._play_compiled(chunk, games[~has_user])
-        self._play_journalled(chunk, games[has_user & ~is_alone])
-        for game in games[is_alone].tolist():
-            self._play_alone(chunk, game)
-        if any(process.looked_outside for process in self._processes.values()):
-            chunk.played_by = None
+    def drop_calls(self) -> None:
+        """Ends each game with a language model at its next call, or at the one under way."""
+        with self._lock:
+            calls, self._calls = self._calls or (), None
+        for call in list(calls):
+            call.cancel()
+
+    def try_out(self, entrant: Entrant) -> Loaded:
+        """Loads a user's bot. A policy then stays for its games."""
+        process = self._process(entrant)
+        try:
+            loaded = process.start(one_thread=True)
+        except BaseException:
+            self.dismiss(entrant)
+            raise
+        if not loaded.policy:  # any other may use all threads
+            process.close()
+        return loaded
+
+    def dismiss(self, entrant: Entrant) -> None:
+        self._processes.pop(entrant.token).close()
+
+    def compile(self, entrant: Entrant) -> agents.Bot:
+        """A network is made from the weights that it entered with, whatever its file holds now."""
+        with self._lock:
+            if entrant.token not in self._compiled:
+                bot = self._compiled[entrant.token] = _load_compiled(entrant, self.rules)
+                # Compiles, or reads the cache, before any decision is timed.
+                no_seat, seeds = np.zeros(1, np.uint8), np.zeros(1, np.uint64)
+                bot.decide(StateArray.dealt(self.rules, seeds), no_seat, seeds)
+            return self._compiled[entrant.token]
+
+    def do(self, task: Task) -> Chunk:
+        table, is_played = task.table, task.stored is not None and task.suspect is None
+        keep_actions = table.adjust_luck or table.has(Kind.USER) or table.has(Kind.TEXT)
+        chunk = task.stored if task.stored and is_played else self._play(task, keep_actions)
+        if table.adjust_luck and task.suspect is None:
+            deals, bots = np.array(task.deals), list(enumerate(table.entrants))
+            quick = [
+                self.compile(entrant) if table.is_quick(bot) else None for bot, entrant in bots
+            ]
+            chunk.actions = self.actions(table, chunk, task.deals)
+            luck = LuckMeter(self.rules, quick).measure(
+                table.deal_seed(deals),
+                table.seating_of(deals),
+                [chunk.actions[deal] for deal in task.deals],
+                table.luck_seed(deals),
+            )
+            chunk.luck, chunk.luck_by = luck.astype(np.float32), table.luck_by
         return chunk
 
-    def measure_luck(self, chunk: Chunk) -> None:
-        plan, games = self.plan, self.plan.games_of(chunk.deals)
-        self._recover_actions(chunk, games[~np.isin(games, list(chunk.actions))])
-        actions, seeds = [chunk.actions[game] for game in games.tolist()], plan.luck_seed(games)
-        luck = self._meter.measure(plan.deal_seed(games), plan.seating_of(games), actions, seeds)
-        chunk.luck, chunk.luck_by = luck.astype(np.float32), plan.luck_by
+    def actions(self, table: Plan, stored: Chunk, deals: range) -> dict[int, bytes]:
+        """Of some stored games. Those among compiled bots lack them, and are played again."""
+        if all(deal in stored.actions for deal in deals):
+            return stored.actions
+        if not (table.has(Kind.USER) or table.has(Kind.TEXT)):
+            again = self._play(Task(table, deals), keep_actions=True)
+            rows = np.array(deals) - stored.deals.start
+            if (again.moves == stored.moves[rows]).all() and (
+                again.scores == stored.scores[rows]
+            ).all():
+                return again.actions
+        raise ValueError(
+            f"a game of {', '.join(table.names)} from deal {deals.start} on "
+            "does not replay as it was played"
+        )
 
-    @functools.cached_property
-    def _meter(self) -> LuckMeter:
-        bots = range(len(self.plan.entrants))
-        quick = [self._compiled[bot] if self.plan.is_quick(bot) else None for bot in bots]
-        return LuckMeter(self.plan.rules, quick)
+    def _play(self, task: Task, keep_actions: bool) -> Chunk:
+        table, deals = task.table, np.array(task.deals)
+        chunk = Chunk.blank(table, task.deals)
+        for some in deals[:, None] if table.one_by_one else [deals]:
+            for was_killed in False, True:
+                states = StateArray.dealt(self.rules, table.deal_seed(some))
+                games = Games(states, some, table.seatings[0])
+                if keep_actions:
+                    states.keep_histories()
+                try:
+                    self._play_out(task, games, chunk)
+                    break
+                except LostWorkerError as loss:
+                    if was_killed:  # twice is no accident: the bot has run out of memory, say
+                        games.forfeit(0, ForfeitError(Cause.CRASH, str(loss)))
+            _note(games, chunk)
+        return chunk
 
-    def _recover_actions(self, chunk: Chunk, games: Array) -> None:
-        """Plays games among compiled bots again, since they were stored without their actions."""
-        again = Chunk.blank(self.plan, chunk.deals)
-        is_compiled = np.isin(self.plan.seating_of(games), list(self._compiled)).all(axis=1)
-        self._play_journalled(again, games[is_compiled])
-        differs = (again.moves != chunk.moves) | (again.scores != chunk.scores).any(axis=1)
-        rows = games - chunk.deals.start * len(self.plan.seatings)
-        if len(wrong := games[differs[rows] | ~is_compiled]):
-            raise ValueError(
-                f"game {wrong[0]} does not replay as it was played, so its luck cannot be measured"
-            )
-        chunk.actions |= again.actions
+    def _play_out(self, task: Task, games: Games, chunk: Chunk) -> None:
+        states, bots = games.states, range(len(task.table.entrants))
+        asked, ended_by, moves = (states.games[name] for name in ("asked", "ended_by", "moves"))
+        seats = [np.packbits(games.seating == bot, bitorder="little") for bot in bots]
+        with contextlib.ExitStack() as seated:
+            playing, before = [self._seat(task, games, bot, seated) for bot in bots], 0
+            while len(waited_for := games.seating[asked[games.in_play & (ended_by == 0)]]):
+                bot = np.bincount(waited_for).argmax()  # so that batches are large
+                chunk.seconds[bot] += playing[bot](seats[bot] * games.in_play)
+                chunk.decisions[bot] += (now := moves.sum()) - before
+                before = now
 
-    def replay(self, game: int) -> list[int]:
-        """The actions of a game among compiled bots."""
-        deal = game // len(self.plan.seatings)
-        chunk = Chunk.blank(self.plan, range(deal, deal + 1))
-        self._play_alone(chunk, game)
-        return chunk.actions[game]
+    def _seat(self, task: Task, games: Games, bot: int, seated: contextlib.ExitStack) -> Player:
+        table, entrant = task.table, task.table.entrants[bot]
+        if task.stored and task.suspect != bot:
+            return players.stored_player(games, task.stored)
+        if entrant.kind is Kind.TEXT:
+            model = TextPlayer(self.rules, 0, entrant.here)
+            return players.text_player(games, bot, model, self._wait_for)
+        seeds = table.bot_seed(games.deals, bot)
+        if entrant.kind is not Kind.USER:
+            return players.compiled_player(games, self.compile(entrant), seeds)
+        with self._lock:
+            process = self._process(entrant)
+            number = seated.enter_context(process.game())
+        hosting = process, number, int(seeds[0]), table.move_seconds
+        if entrant.policy:
+            known = self._experience[entrant.token]
+            return players.PolicyPlayer(games, entrant.policy, seeds, known, *hosting)
+        return players.SeatPlayer(games, bot, *hosting)
 
-    def _warm_up(self) -> None:
-        """Compiles, or reads the cache, before any decision is timed."""
-        states, no_seat = self._deal(0), np.zeros(1, np.uint8)
-        for bot in self._compiled.values():
-            bot.decide(states, no_seat, np.zeros(1, np.uint64))
+    def _process(self, entrant: Entrant) -> BotProcess:
+        process = self._processes.pop(entrant.token, None)
+        if process is None and entrant.here is not None:
+            (process := BotHere(entrant, self.rules)).start(one_thread=False)
+        process = self._processes[entrant.token] = process or BotProcess(entrant, self.rules)
+        process.entrant = entrant
+        for earlier in list(self._processes.values())[:-_MOST_PROCESSES]:
+            if not earlier.games:
+                earlier.close()
+        return process
 
-    def _deal(self, games: int | Array) -> StateArray:
-        return StateArray.dealt(self.plan.rules, self.plan.deal_seed(games))
-
-    def _seat(self, games: Array, states: StateArray) -> dict[int, tuple[Array, Array]]:
-        """For each bot that plays in these games: its seats as a bit mask, and its seeds."""
-        seatings, seated = self.plan.seating_of(games), {}
-        for bot in np.unique(seatings).tolist():
-            seats = np.packbits(seatings == bot, axis=1, bitorder="little")[:, 0]
-            seated[bot] = seats, (seeds := self.plan.bot_seed(games, bot))
-            if bot in self._policies:
-                self._policies[bot].begin(states, int(seeds[0]))
-        return seated
-
-    def _play_compiled(self, chunk: Chunk, games: Array) -> None:
-        if not len(games):
-            return
-        states, seatings = self._deal(games), self.plan.seating_of(games)
-        seated, rewards = self._seat(games, states), np.zeros(seatings.shape, np.float32)
-        while len(playing := np.flatnonzero(~states.over)):
-            for bot in np.unique(seatings[playing, states.asked[playing]]).tolist():
-                started = time.perf_counter()
-                moves = self._compiled[bot].play_seats(states, *seated[bot], rewards)
-                chunk.seconds[bot] += time.perf_counter() - started
-                chunk.decisions[bot] += moves
-        self._note_outcomes(chunk, games, states)
-
-    def _play_journalled(self, chunk: Chunk, games: Array) -> None:
-        """Games among policies and compiled bots. Each bot makes a move in all that ask it."""
-        if not len(games):
-            return
-        states = self._deal(games)
-        seated = self._seat(games, states)
-        rewards = np.zeros((len(games), self.plan.rules.num_players), np.float32)
-        faults: dict[int, ForfeitError] = {}
-        in_play, moves = np.ones(len(games), bool), []
-        while (in_play := in_play & ~states.over).any():
-            for bot, (seats, seeds) in seated.items():
-                actions, failed = self._decide(chunk, bot, states, seats * in_play, seeds)
-                faults |= failed
-                in_play[list(failed)] = False
-                if len(rows := np.flatnonzero(actions >= 0)):
-                    moves.append(np.stack([rows, actions[rows]]))
-                    states.play(actions, rewards)
-        self._note_outcomes(chunk, games, states)
-        chunk.actions |= zip(games.tolist(), _by_game(moves, len(games)), strict=True)
-        for row, fault in faults.items():
-            self._note_forfeit(chunk, int(games[row]), states.select(row), fault)
-
-    def _play_alone(self, chunk: Chunk, game: int, killed_before: bool = False) -> None:
-        states = self._deal(game)
-        states.keep_histories()  # for a bot that reads
-        try:
-            self._play_moves(chunk, game, states)
-        except LostWorkerError as loss:
-            if not killed_before:
-                return self._play_alone(chunk, game, killed_before=True)
-            # Twice in one game is no accident: the bot has run out of memory, say.
-            self._note_forfeit(chunk, game, states, ForfeitError(Cause.CRASH, str(loss)))
-        except ForfeitError as forfeit:
-            self._note_forfeit(chunk, game, states, forfeit)
-        else:
-            self._note_outcomes(chunk, np.array([game]), states)
-
-    def _play_moves(self, chunk: Chunk, game: int, states: StateArray) -> None:
-        seating, seated = self.plan.seating_of(game).tolist(), self._seat(np.array([game]), states)
-        rewards, has_moved = np.zeros((1, len(seating)), np.float32), set[int]()
-        asked, ended_by = states.games["asked"], states.games["ended_by"]  # they follow the game
-        chunk.actions[game] = []
-        while not ended_by.item():
-            bot = seating[asked.item()]
-            seats, seeds = seated[bot]
-            if bot in self._compiled or bot in self._policies:
-                (action,), faults = self._decide(chunk, bot, states, seats, seeds)
-                if faults:
-                    raise faults[0]
+    def _wait_for(self, call: Future[Answer]) -> Answer:
+        with self._lock:
+            if (calls := self._calls) is None:
+                call.cancel()
             else:
-                new_seed = None if bot in has_moved else int(seeds[0])
-                action, seconds = self._processes[bot].act(states, new_seed, self.plan.move_seconds)
-                chunk.seconds[bot] += seconds
-                chunk.decisions[bot] += 1
-            has_moved.add(bot)
-            chunk.actions[game].append(int(action))
-            states.play(np.array([action]), rewards)
+                calls.add(call)
+                call.add_done_callback(calls.discard)
+        return call.result()
 
-    def _decide(
-        self, chunk: Chunk, bot: int, states: StateArray, seats: Array, seeds: Array
-    ) -> tuple[Array, dict[int, ForfeitError]]:
-        if policy := self._policies.get(bot):
-            actions, faults, seconds = policy.decide(states, seats, seeds)
-        else:
-            started = time.perf_counter()
-            actions, faults = self._compiled[bot].decide(states, seats, seeds), {}
-            seconds = time.perf_counter() - started
-        chunk.seconds[bot] += seconds
-        chunk.decisions[bot] += np.count_nonzero(actions >= 0)
-        return actions, faults
 
-    def _note_outcomes(self, chunk: Chunk, games: Array, states: StateArray) -> None:
-        rows = games - chunk.deals.start * len(self.plan.seatings)
-        chunk.winners[rows], chunk.scores[rows] = states.winners, states.scores
-        chunk.ended_by[rows], chunk.moves[rows] = states.games["ended_by"], states.games["moves"]
+def _load_compiled(entrant: Entrant, rules: Rules) -> agents.Bot:
+    if entrant.kind is Kind.BUILT_IN:
+        return agents.load(entrant.spec, rules)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        (weights := Path(folder, WEIGHTS_FILE)).write_bytes(entrant.files[WEIGHTS_FILE])
+        _, temperature = split_temperature(entrant.spec)
+        return agents.load(f"{weights}@{temperature}" if temperature else weights, rules)
 
-    def _note_forfeit(
-        self, chunk: Chunk, game: int, states: StateArray, forfeit: ForfeitError
-    ) -> None:
-        """The seats of all other bots share the win."""
-        row = game - chunk.deals.start * len(self.plan.seatings)
-        seating, seat = self.plan.seating_of(game), states.asked[0]
+
+def _note(games: Games, chunk: Chunk) -> None:
+    states, rows, seating = games.states, games.deals - chunk.deals.start, games.seating
+    chunk.winners[rows], chunk.scores[rows] = states.winners, states.scores
+    chunk.ended_by[rows], chunk.moves[rows] = states.games["ended_by"], states.games["moves"]
+    for deal, history in zip(games.deals.tolist(), states.histories or (), strict=False):
+        chunk.actions[deal] = bytes(history.actions)
+    for answer in games.answers:
+        chunk.answers.setdefault(int(games.deals[0]), []).append(answer._asdict())
+        chunk.unusable[seating[answer.seat]] += answer.misses
+    for game, fault in games.faults.items():  # the seats of all other bots share the win
+        row, seat = rows[game], int(states.games["asked"][game])
         chunk.winners[row], chunk.scores[row] = seating != seating[seat], 0
-        chunk.cause[row], chunk.forfeiter[row] = forfeit.cause, seat
-        chunk.moves[row] = states.games["moves"][0]
-        first = Forfeit(game, int(seat), int(seating[seat]), forfeit.cause, forfeit.traceback)
-        chunk.first_forfeits = earliest([*chunk.first_forfeits, first])
-
-
-def _by_game(moves: list[Array], games: int) -> list[list[int]]:
-    """Each game's actions, from pairs of rows and actions in the order in which they were made."""
-    rows, actions = np.hstack([np.zeros((2, 0), np.int64), *moves])
-    ends = np.bincount(rows, minlength=games).cumsum()
-    return [part.tolist() for part in np.split(actions[rows.argsort(kind="stable")], ends[:-1])]
+        chunk.cause[row], chunk.forfeiter[row] = fault.cause, seat
+        deal, bot = int(games.deals[game]), int(seating[seat])
+        chunk.first_forfeits.append(Forfeit(deal, seat, bot, fault.cause, fault.traceback))
+    chunk.first_forfeits = earliest(chunk.first_forfeits)

@@ -27,12 +27,12 @@ class Settings:
     out: PathLike | None = None  # by default a folder in runs/, named after the run
     seed: int = 0
     move_seconds: float = 10.0  # for one decision of a user's bot
-    # These change no game, so a run may be resumed with others.
     anchor: str | None = None  # the bot whose rating is 0; by default the mean rating is
-    workers: int | None = None  # local processes; by default one for each core
+    workers: int | None = None  # local processes; by default this one, and all cores if it is long
     cluster: str | None = None  # the address of a Dask scheduler
-    same_bots: bool = False  # go on with a stored run, though its users' bots cannot be recognised
+    same_bots: bool = False  # go on with a stored run, though its users' bots do not repeat
     adjust_luck: bool = False  # also give win rates less the luck of the cards
+    against: Sequence[Any] = ()  # makes it a gauntlet: `bots` meet these, and not each other
 
     def __post_init__(self) -> None:
         if not isinstance(self.rules, Rules):
@@ -40,11 +40,14 @@ class Settings:
                 f"rules must be a game's Rules, such as kabooenv.Rules(), "
                 f"not {short_repr(self.rules)}"
             )
-        if not isinstance(self.bots, list | tuple):
-            raise ValueError(f"bots must be a list, not {short_repr(self.bots)}")
-        if not 2 <= len(self.bots) <= MAX_BOTS:
+        for name, bots in ("bots", self.bots), ("against", self.against):
+            if not isinstance(bots, list | tuple):
+                raise ValueError(f"{name} must be a list, not {short_repr(bots)}")
+        if self.against and not self.bots:
+            raise ValueError("a gauntlet needs bots to play against its opponents")
+        if not 2 <= len(self.everyone) <= MAX_BOTS:
             raise ValueError(
-                f"a tournament takes 2 to {MAX_BOTS} bots, not {len(self.bots)}; "
+                f"a tournament takes 2 to {MAX_BOTS} bots, not {len(self.everyone)}; "
                 "a bot may be named twice"
             )
         if self.out == "" or not isinstance(self.out, str | os.PathLike | None):
@@ -63,3 +66,7 @@ class Settings:
             luck_of(self.rules)
         if self.workers is not None and self.cluster is not None:
             raise ValueError("give workers or cluster, not both: a cluster has its own workers")
+
+    @property
+    def everyone(self) -> list[Any]:
+        return [*self.bots, *self.against]

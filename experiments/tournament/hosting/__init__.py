@@ -1,1 +1,1 @@
-"""Entering bots, telling one from another, and keeping users' bots in processes of their own."""
+"""A user's bot in a process of its own, where it can hang or crash at no cost to the others."""

@@ -25,7 +25,7 @@ from typing import Any
 import numpy as np
 
 from experiments.tournament.hosting.libraries import is_library
-from experiments.tournament.hosting.seeding import GLOBAL_GENERATORS
+from experiments.tournament.hosting.sending import _GLOBAL_GENERATORS as GLOBAL_GENERATORS
 
 # Libraries read these from C or Rust, where `FileWatch` cannot see it.
 _MODEL_FILES = (".safetensors", ".onnx", ".h5", ".keras", ".gguf", ".tflite", ".pt", ".pth")

@@ -56,6 +56,7 @@ def standing_row(standing: Standing, anchor: str | None) -> dict[str, Any]:
         "zero_rating": as_text(anchor or "mean"),
         "no_winner": standing.no_winner,
         **interval("adjusted_win_rate", standing.adjusted_win_rate, 6),
+        "unusable_replies": standing.unusable_replies,
     }
 
 

@@ -17,9 +17,9 @@ from cardtable.core.game import Rules
 from cardtable.core.text import printable
 from experiments import terminal
 from experiments.tournament.chunk import Forfeit
-from experiments.tournament.folder import OUTPUTS, SETTINGS
+from experiments.tournament.folder import OUTPUTS, SETTINGS, TRANSCRIPTS
 from experiments.tournament.output.csv_files import changed_options
-from experiments.tournament.plan import Plan
+from experiments.tournament.plan import Kind, Plan
 from experiments.tournament.statistics.bootstrap import Estimate
 from experiments.tournament.statistics.results import Results, Standing
 
@@ -42,6 +42,7 @@ COLUMNS: dict[str, Callable[[Standing], str]] = {
     "turn limits": lambda bot: _count(bot.turn_limits),
     "no winner": lambda bot: _count(bot.no_winner),
     "forfeits": lambda bot: _count(bot.forfeits),
+    "unusable replies": lambda bot: _count(bot.unusable_replies),
     "a decision": lambda bot: _duration(bot.seconds_per_decision),
 }
 # Apart, so that each fits in 80 columns.
@@ -49,6 +50,7 @@ _TABLES = (
     ("bot", "rating", "rating, 95%", "win rate", "win rate, 95%", "games"),
     ("bot", "adjusted win rate", "adjusted, 95%"),
     ("bot", "mean score", "shared wins", "turn limits", "no winner", "forfeits", "a decision"),
+    ("bot", "unusable replies"),
 )
 
 
@@ -66,7 +68,8 @@ def print_results(results: Results, brief: bool = False) -> None:
             console.print("", terminal_table(cells))
     lines = ["", scale(results), *verdicts(results)]
     if not brief:
-        lines += ["", f"In {printable(str(results.folder))}: {', '.join([*OUTPUTS, SETTINGS])}"]
+        files = [*OUTPUTS, SETTINGS, *[TRANSCRIPTS] * plan.has(Kind.TEXT)]
+        lines += ["", f"In {printable(str(results.folder))}: {', '.join(files)}"]
     console.print("\n".join(lines), soft_wrap=True)
 
 

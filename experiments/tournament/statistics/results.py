@@ -32,6 +32,7 @@ class Standing:
     seconds_per_decision: float | None
     no_winner: int  # its games that nobody won
     adjusted_win_rate: Estimate | None  # less its luck, if the run asks for that
+    unusable_replies: int = 0  # of a language model, which named no choice
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Tally:
         self.no_winner = np.zeros(len(plan.seatings), np.int64)
         # By bot:
         self.decisions = np.zeros(len(plan.entrants), np.int64)
+        self.unusable = np.zeros_like(self.decisions)
         self.seconds = np.zeros(len(plan.entrants))
         self.first_forfeits: list[Forfeit] = []
         for chunk in chunks:
@@ -124,6 +126,7 @@ class Tally:
         self.no_winner += (~chunk.winners.any(axis=1)).reshape(-1, seatings).sum(axis=0)
 
         self.decisions += chunk.decisions
+        self.unusable += chunk.unusable
         self.seconds += chunk.seconds
         self.first_forfeits = earliest(self.first_forfeits + chunk.first_forfeits)
 
@@ -163,6 +166,7 @@ class Samples:
             turn_limits=int(tally.turn_limits[plays].sum()),
             forfeits=int(tally.forfeits[places].sum()),
             decisions=decisions,
+            unusable_replies=int(tally.unusable[bot]),
             seconds_per_decision=float(tally.seconds[bot]) / decisions if decisions else None,
             no_winner=int(tally.no_winner[plays].sum()),
             adjusted_win_rate=self._adjusted_win_rate(places),

@@ -10,8 +10,8 @@ import pytest
 
 from experiments.tournament import game_record
 from experiments.tournament.chunk import Chunk
-from experiments.tournament.folder import claim_folder, read_plan
-from tests.experiments.tournament.runs import contents, run
+from experiments.tournament.folder import read_plan
+from tests.experiments.tournament.runs import claimed, contents, run
 
 
 @pytest.mark.parametrize(
@@ -52,26 +52,28 @@ def test_games_that_were_moved_to_other_deals_are_refused(folder):
 @pytest.mark.parametrize(
     "damage",
     [
-        {"winners": np.ones((2, 3), bool)},
-        {"scores": np.full((2, 2), np.nan)},
-        {"ended_by": np.full(2, 99, np.int8)},
-        {"cause": np.full(2, 9, np.int8)},
-        {"forfeiter": np.full(2, 5, np.int8)},
+        {"winners": np.ones((1, 3), bool)},
+        {"scores": np.full((1, 2), np.nan)},
+        {"ended_by": np.full(1, 99, np.int8)},
+        {"cause": np.full(1, 9, np.int8)},
+        {"forfeiter": np.full(1, 5, np.int8)},
         {"decisions": np.zeros(7, np.int64)},
         {"moves": None},
-        {"actions": {0: [255]}, "moves": np.ones(2, np.int32)},
-        {"actions": {0: [0]}},
-        {"actions": {77: []}},
+        {"actions": {0: b"\xff"}, "moves": np.ones(1, np.int32)},
+        {"actions": {0: b"\0"}},
+        {"actions": {77: b""}},
         {"first_forfeits": [(0, 0, 9, 1, "")]},
         {"first_forfeits": [(0, 0, 0, 9, "")]},
         {"first_forfeits": 3},
+        {"answers": {0: [{"seat": 0}]}},
     ],
     ids=lambda damage: next(iter(damage)),
 )
 def test_a_chunk_that_does_not_fit_the_run_is_refused_by_name(finished, tmp_path, damage):
     plan = read_plan(finished)
-    with claim_folder(tmp_path, plan) as journal:
-        journal.add(dataclasses.replace(Chunk.blank(plan, range(1)), **damage))
+    with claimed(tmp_path, plan) as journal:
+        table = plan.tables[0]
+        journal.add(table, dataclasses.replace(Chunk.blank(table, range(1)), **damage))
     assert_refused(tmp_path, r"journal\.sqlite: deal 0 is damaged")
 
 
@@ -107,7 +109,9 @@ BOT = {"name": "b", "kind": "user", "spec": "b:b", "sha256": None}
         ({"bots": [BOT, BOT | {"kind": HUGE}]}, "kind must be"),
         ({"bots": [BOT, BOT | {"name": 3}]}, "name must be a string"),
         ({"bots": [BOT, {}]}, "it lacks 'name'"),
-        ({"bots": [BOT, BOT | {"name": "n" * 10**5}]}, "other settings|its bots are b, nnn"),
+        ({"bots": [BOT, BOT | {"name": "n" * 10**5}]}, "not been played|its bots are b, nnn"),
+        ({"against": 2}, "against must be"),
+        ({"seeded_together": HUGE}, "seeded_together must"),
         ({"lineups": []}, "each of lineups must be"),
         ({"lineups": [[[0, 2]]]}, "each of lineups must be"),
         *(

@@ -13,11 +13,11 @@ import kabooenv
 import kungfoodenv
 import kungfoodenv.kungfood_v1
 from experiments.cli import main
-from experiments.tournament import Settings, game_record, print_results
-from experiments.tournament.folder import claim_folder, read_plan
-from experiments.tournament.playing import dispatch
+from experiments.tournament import Settings, game_record, print_results, workers
+from experiments.tournament.folder import read_plan
+from experiments.tournament.referee import Referee
 from experiments.tournament.run import make_plan
-from tests.experiments.tournament.runs import SHORT, contents, rows, run
+from tests.experiments.tournament.runs import SHORT, claimed, contents, rows, run
 
 VERSION_1 = Path(__file__).with_name("version_1")
 
@@ -77,7 +77,7 @@ def test_a_record_replays_to_the_rows_of_its_game(played, game):
 
 
 def test_the_size_of_chunks_changes_nothing(played, tmp_path, monkeypatch):
-    monkeypatch.setattr(dispatch, "MAX_CHUNK_GAMES", 1)
+    monkeypatch.setattr(workers, "MAX_CHUNK_DEALS", 1)
     run(tmp_path, ["random-v0", "random"], played.plan.rules, deals=20, seed=7)
     for name in ("games.csv", "pairs.csv"):
         assert (tmp_path / name).read_bytes() == (played.folder / name).read_bytes()
@@ -120,10 +120,10 @@ def test_deals_are_shared_with_no_other_seed_and_no_batch():
     ("change", "cause"),
     [
         ({"seed": 1}, "its seed is 0, not 1"),
-        ({"deals": 6}, "its deals is 5, not 6"),
+        ({"deals": 4}, "it has 5 deals, not 4"),
         ({"rules": SHORT.replace(jokers=1)}, "its jokers is 0, not 1"),
-        ({"rules": kungfoodenv.Rules()}, "its game is kaboo, not kungfood"),
-        ({"bots": ["random"] * 3}, r"its bots are random-v0, random-v0 \(2\)"),
+        ({"rules": kungfoodenv.Rules()}, "its game is kaboo-v0, not kungfood-v1"),
+        ({"bots": ["random", "heuristic"]}, r"its bots are random-v0, random-v0 \(2\)"),
     ],
 )
 def test_a_folder_that_holds_a_different_run_is_refused_and_left_alone(folder, change, cause):
@@ -143,7 +143,7 @@ def test_results_of_unknown_origin_are_not_overwritten(folder, lost):
 
 
 def test_a_folder_is_used_by_one_tournament_at_a_time(folder):
-    with claim_folder(folder, read_plan(folder)), pytest.raises(ValueError, match="is in use"):
+    with claimed(folder, read_plan(folder)), pytest.raises(ValueError, match="is in use"):
         run(folder)
 
 
@@ -157,7 +157,7 @@ def test_a_finished_run_plays_nothing_and_makes_its_files_again(folder, monkeypa
     before = contents(folder)
     (folder / "ratings.csv").unlink()
     (folder / ".games.csv.123.partial").touch()
-    monkeypatch.setattr(dispatch, "play_chunk", None)
+    monkeypatch.delattr(Referee, "do")
     run(folder)
     assert contents(folder) == before
 
@@ -181,7 +181,7 @@ def test_the_commands_play_and_save_a_game(tmp_path, monkeypatch, capsys):
     assert main(["record", str(folder), "--game", "53", "--out", "game.json"]) == 0
 
     printed = capsys.readouterr()
-    assert "Kung Food, 2 players: 9 deals in 6 seatings, 54 games" in printed.out
+    assert "Kung Food v1, 2 players: 9 deals in 6 seatings, 54 games" in printed.out
     assert "with random-v0 at 0" in printed.out
     assert "\x1b" not in printed.out + printed.err
     assert json.loads(Path("game.json").read_text())["players"] == [
@@ -219,7 +219,7 @@ def test_only_a_game_that_was_played_has_a_record(finished, tmp_path):
         game_record(finished, 10)
     with pytest.raises(ValueError, match="not the folder of a tournament"):
         game_record(tmp_path, 0)
-    with claim_folder(tmp_path, read_plan(finished)):
+    with claimed(tmp_path, read_plan(finished)):
         pass
     with pytest.raises(ValueError, match="has not been played yet"):
         game_record(tmp_path, 0)

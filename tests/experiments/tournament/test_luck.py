@@ -10,13 +10,11 @@ import pytest
 import kabooenv
 from agents import description
 from experiments.cli import main
-from experiments.tournament import Settings, print_results
+from experiments.tournament import Settings, print_results, workers
 from experiments.tournament import plan as plans
-from experiments.tournament.folder import claim_folder
-from experiments.tournament.playing import dispatch
 from experiments.tournament.referee import Referee
 from kungfoodenv import kungfood_v1
-from tests.experiments.tournament.runs import SHORT, rows, run, user
+from tests.experiments.tournament.runs import SHORT, claimed, rows, run, user
 
 COLUMNS = ["adjusted_win_rate", "adjusted_win_rate_low", "adjusted_win_rate_high"]
 
@@ -60,14 +58,14 @@ def test_it_is_in_every_output_only_if_it_was_asked_for(lucky, finished, capsys)
 
 
 def test_the_size_of_chunks_changes_nothing(lucky, tmp_path, monkeypatch):
-    monkeypatch.setattr(dispatch, "MAX_CHUNK_GAMES", 1)
+    monkeypatch.setattr(workers, "MAX_CHUNK_DEALS", 1)
     for bot, rate in adjusted(run(tmp_path, adjust_luck=True)).items():
         assert rate == adjusted(lucky)[bot]
 
 
 def test_a_finished_run_gains_it_once_and_keeps_it(lucky, folder, monkeypatch):
     assert adjusted(run(folder, adjust_luck=True)) == adjusted(lucky)
-    monkeypatch.delattr(Referee, "measure_luck")
+    monkeypatch.delattr(Referee, "do")
     assert set(adjusted(run(folder)).values()) == {None}
     assert adjusted(run(folder, adjust_luck=True)) == adjusted(lucky)
 
@@ -93,10 +91,10 @@ def test_the_command_adjusts_a_folder_of_the_first_release(tmp_path):
 
 def test_a_users_bot_has_luck_until_it_forfeits_and_is_not_asked_again(tmp_path, monkeypatch):
     bots = [user("raises"), "random"]
-    plan = run(tmp_path, bots).plan
-    monkeypatch.delattr(Referee, "play")
-    results = run(tmp_path, bots, adjust_luck=True, same_bots=True)
-    with claim_folder(tmp_path, plan) as journal:
+    run(tmp_path, bots)
+    monkeypatch.delattr(Referee, "_play")
+    plan = (results := run(tmp_path, bots, adjust_luck=True, same_bots=True)).plan
+    with claimed(tmp_path, plan) as journal:
         chunks = list(journal.chunks())
     luck = np.vstack([chunk.luck for chunk in chunks])
     is_own = plan.seating_of(np.arange(plan.games)) == 0
@@ -121,15 +119,16 @@ def test_a_users_bot_has_luck_until_it_forfeits_and_is_not_asked_again(tmp_path,
             lambda chunk: vars(chunk).update(
                 luck=None, luck_by=None, actions={}, moves=chunk.moves + 1
             ),
-            "game 0 does not replay",
+            "does not replay",
         ),
     ],
 )
 def test_damaged_games_are_refused(damage, cause, lucky, tmp_path):
     folder = shutil.copytree(lucky.folder, tmp_path / "run")
-    with claim_folder(folder, lucky.plan) as journal:
-        damage(chunk := next(journal.chunks()))
-        journal.add(chunk)
+    with claimed(folder, lucky.plan) as journal:
+        table = lucky.plan.tables[0]
+        damage(chunk := journal.read(table, journal.played(table)[0]))
+        journal.add(table, chunk)
     with pytest.raises(ValueError, match=cause):
         run(folder, adjust_luck=True)
 

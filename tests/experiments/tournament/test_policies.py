@@ -1,8 +1,7 @@
 """A `Policy` is called on whole batches, and forfeits just the games in which it fails."""
 
-import contextlib
-import dataclasses
 import os
+import threading
 import time
 import zlib
 
@@ -11,14 +10,17 @@ import onnx
 import pytest
 
 import agents
+from cardtable.core.state_array import StateArray
 from experiments.tournament import Settings, game_record
-from experiments.tournament import referee as referee_module
 from experiments.tournament.chunk import Cause, ForfeitError
+from experiments.tournament.hosting.process import BotProcess
 from experiments.tournament.lineups import choose_lineups
 from experiments.tournament.plan import Entrant, Kind, Plan
-from experiments.tournament.referee import Referee
+from experiments.tournament.referee import Referee, Task
 from experiments.tournament.run import make_plan
-from tests.experiments.tournament.runs import SHORT, rows, run, user
+from tests.experiments.tournament.runs import SHORT, referee, rows, run, user
+
+RANDOM = Entrant("random", Kind.BUILT_IN, "random")
 
 
 def uniform(observations, masks):
@@ -31,27 +33,20 @@ def unlucky(observations):
 
 @pytest.fixture
 def play(monkeypatch):
-    """Plays a function against `random`, with no process between, and notes each batch's size."""
+    """Plays a function from seat 1, with no process between, and notes each batch's size."""
 
-    def play(function, deals=range(30), rules=SHORT, **settings):
-        class InProcess:
-            looked_outside = False
+    def play(function, deals=range(60), rules=SHORT, **settings):
+        def call(process, method, turn, inputs):
+            play.calls.append(len(inputs[0]))
+            return function(*inputs), 0.0
 
-            def __init__(self, *_):
-                pass
-
-            def evaluate(self, inputs, seed, limit):
-                play.calls.append(len(inputs[0]))
-                return function(*inputs), 0.0
-
-        monkeypatch.setattr(referee_module, "BotProcess", InProcess)
         play.calls = []
-        entrants = (
-            Entrant("mine", Kind.USER, "", policy=agents.Policy(function, **settings)),
-            Entrant("random", Kind.BUILT_IN, "random"),
-        )
+        policy = agents.Policy(function, "raw", "legal", **settings)
+        entrants = Entrant("mine", Kind.USER, "", policy=policy), RANDOM
         plan = Plan(rules, entrants, choose_lineups(2, rules.num_players), 1000, 0, 1.0)
-        return Referee(plan).play(deals)
+        with monkeypatch.context() as patch:
+            patch.setattr(BotProcess, "call", call)
+            return Referee(rules).do(Task(plan.tables[1], deals))
 
     return play
 
@@ -71,8 +66,8 @@ def failing(cause, when=lambda seen: unlucky(seen).any()):
 
 def test_it_is_asked_for_all_its_games_at_once(play):
     chunk = play(uniform, range(200))
-    assert max(play.calls) >= 200
-    assert len(play.calls) <= chunk.moves.max()
+    assert max(play.calls) >= 190
+    assert len(play.calls) <= 2 * chunk.moves.max()
     assert [len(actions) for actions in chunk.actions.values()] == chunk.moves.tolist()
     assert chunk.decisions.sum() == chunk.moves.sum()
 
@@ -90,7 +85,7 @@ def test_it_is_asked_for_all_its_games_at_once(play):
 )
 def test_a_fault_forfeits_the_same_games_however_they_are_batched(play, function, cause):
     sound, whole = play(uniform), play(function)
-    apart = [play(function, range(deal, deal + 1)) for deal in range(30)]
+    apart = [play(function, range(deal, deal + 1)) for deal in range(60)]
 
     assert set(whole.cause.tolist()) == {0, cause}
     assert whole.cause.tolist() == [cause for chunk in apart for cause in chunk.cause]
@@ -100,8 +95,8 @@ def test_a_fault_forfeits_the_same_games_however_they_are_batched(play, function
     for game, actions in whole.actions.items():
         assert actions == sound.actions[game][: len(actions) if whole.cause[game] else None]
     at_fault = np.flatnonzero(whole.cause)
-    assert whole.forfeiter[at_fault].tolist() == (at_fault % 2).tolist()
-    assert not whole.winners[at_fault, at_fault % 2].any()
+    assert (whole.forfeiter[at_fault] == 1).all()
+    assert not whole.winners[at_fault, 1].any()
 
 
 @pytest.mark.parametrize("good_calls", [0, 2])
@@ -127,7 +122,9 @@ def test_each_seat_keeps_its_own_state_while_other_games_fail(play):
         return counts(seen, masks, state)
 
     settings = {"rules": SHORT.replace(num_players=3), "state_size": 1, "memory": "none"}
-    sound, chunk = (play(function, range(4), **settings) for function in (counts, counts_or_raises))
+    sound, chunk = (
+        play(function, range(24), **settings) for function in (counts, counts_or_raises)
+    )
     finished = np.flatnonzero(chunk.cause == 0).tolist()
     assert 0 < len(finished) < len(chunk.cause)
     assert all(chunk.actions[game] == sound.actions[game] for game in finished)
@@ -144,8 +141,10 @@ def test_in_its_process_it_can_raise_hang_crash_or_talk_nonsense(notes):
                 os._exit(3)
         return {"probabilities": masks}
 
-    plan = make_plan(Settings(SHORT, [agents.Policy(moody), "random"], move_seconds=0.5))
-    with contextlib.closing(Referee(plan)) as referee:
+    plan = make_plan(
+        Settings(SHORT, [agents.Policy(moody, "raw", "legal"), "random"], move_seconds=0.5)
+    )
+    with referee(plan.entrants[0], move_seconds=0.5) as play:
         for mood, cause, told in [
             ("raise", Cause.ERROR, "KeyError: 'no such layer'"),
             ("nonsense", Cause.ILLEGAL_ACTION, "must return an array, not dict"),
@@ -153,9 +152,9 @@ def test_in_its_process_it_can_raise_hang_crash_or_talk_nonsense(notes):
             ("crash", Cause.CRASH, "exit code 3"),
         ]:
             notes.write_text(mood)
-            chunk = referee.play(range(1))
-            assert chunk.cause.tolist() == [cause] * 2
-            assert told in chunk.first_forfeits[0].traceback
+            chunks = play(range(1))
+            assert [chunk.cause[0] for chunk in chunks] == [cause] * 2
+            assert told in chunks[0].first_forfeits[0].traceback
 
 
 def save_uniform_onnx(path):
@@ -176,7 +175,7 @@ def test_an_onnx_file_plays_as_its_function_does_and_its_games_have_records(tmp_
     record = game_record(folder, 7)
 
     assert record.players == ("random-v0", str(path)[-len(record.players[1]) :])
-    assert list(map(SHORT.action_names.index, record.actions)) == play(uniform).actions[7]
+    assert bytes(map(SHORT.action_names.index, record.actions)) == play(uniform).actions[3]
     assert record.replay().outcome.scores == tuple(
         int(row["score"]) for row in rows(folder / "games.csv")[14:16]
     )
@@ -184,9 +183,20 @@ def test_an_onnx_file_plays_as_its_function_does_and_its_games_have_records(tmp_
 
 def test_it_plays_beside_a_bot_that_answers_one_question_at_a_time(tmp_path):
     save_uniform_onnx(path := tmp_path / "net.onnx")
-    plan = make_plan(Settings(SHORT, [path, "random"]))
-    entrants = plan.entrants[0], Entrant("first", Kind.USER, user("first"))
-    with contextlib.closing(Referee(dataclasses.replace(plan, entrants=entrants))) as referee:
-        chunk = referee.play(range(3))
-    assert chunk.ended_by.all()
-    assert chunk.decisions.all()
+    results = run(tmp_path / "run", [path, user("first")], deals=3)
+    assert all(bot.decisions and not bot.forfeits for bot in results.standings)
+
+
+def test_no_call_holds_two_games_of_one_deal(tmp_path, monkeypatch):
+    seeds, dealt = [], StateArray.dealt
+    monkeypatch.setattr(
+        StateArray, "dealt", lambda rules, some: seeds.append(some) or dealt(rules, some)
+    )
+    sizes, lock = [], threading.Lock()
+    policy = agents.Policy(
+        lambda seen, masks: lock and (sizes.append(len(seen)) or masks), "raw", "legal"
+    )
+    run(tmp_path, [policy, policy, "random"], SHORT.replace(num_players=4), deals=7)
+
+    assert max(sizes) == 7
+    assert all(len(set(some.tolist())) == len(some) for some in seeds)

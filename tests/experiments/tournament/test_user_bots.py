@@ -1,5 +1,5 @@
-import contextlib
 import shutil
+import threading
 import time
 
 import numpy as np
@@ -9,21 +9,20 @@ import pytest
 from cardtable.core.state_array import StateArray
 from experiments.tournament import Settings, game_record
 from experiments.tournament.chunk import Cause
-from experiments.tournament.hosting.clock import GRACE_SECONDS, LINGER_SECONDS
-from experiments.tournament.lineups import choose_lineups
-from experiments.tournament.plan import Entrant, Kind, Plan
-from experiments.tournament.referee import Referee
+from experiments.tournament.hosting.host import GRACE_SECONDS
+from experiments.tournament.plan import Entrant, Kind
 from experiments.tournament.run import make_plan
+from tests.experiments.tournament import runs
 from tests.experiments.tournament.runs import SHORT, has_ended, rows, run, user, wait_until
 
-RANDOM = Entrant("random", Kind.BUILT_IN, "random")
 
-
-def referee(bot, rules=SHORT, move_seconds=60.0):
+def referee(bot, rules=SHORT, **settings):
     """Of one of the test bots against `random`."""
-    entrants = Entrant(bot, Kind.USER, user(bot)), RANDOM
-    plan = Plan(rules, entrants, choose_lineups(2, rules.num_players), 100, 0, move_seconds)
-    return contextlib.closing(Referee(plan))
+    return runs.referee(Entrant(bot, Kind.USER, user(bot)), rules=rules, **settings)
+
+
+def causes(chunks):
+    return [cause for chunk in chunks for cause in chunk.cause.tolist()]
 
 
 @pytest.fixture
@@ -53,66 +52,66 @@ def own_folder(tmp_path, monkeypatch):
     ],
 )
 def test_a_fault_forfeits_its_game_and_no_other(bot, cause, told):
-    with referee(bot, move_seconds=0.5 if cause is Cause.TIMEOUT else 60) as playing:
-        chunk = playing.play(range(1))
+    with referee(bot, move_seconds=0.5 if cause is Cause.TIMEOUT else 60) as play:
+        _, chunk = chunks = play(range(1))
 
-    assert chunk.cause.tolist() == [0, cause]
-    assert chunk.winners[1].tolist() == [True, False]
+    assert causes(chunks) == [0, cause]
+    assert chunk.winners[0].tolist() == [True, False]
     (forfeit,) = chunk.first_forfeits
-    assert forfeit[:4] == (1, 1, 0, cause)
+    assert forfeit[:4] == (0, 1, 0, cause)
     assert told in forfeit.traceback
-    assert "bot_host" not in forfeit.traceback
+    assert "host.py" not in forfeit.traceback
 
 
 def test_the_watchdog_of_one_call_spares_a_bot_that_waits_for_the_next():
-    with referee("first", move_seconds=0.5) as playing:
-        playing.play(range(1))
-        time.sleep(0.5 + GRACE_SECONDS + 3 * LINGER_SECONDS)
-        assert playing.play(range(1)).first_forfeits == []
+    with referee("first", move_seconds=0.5) as play:
+        play(range(1))
+        time.sleep(0.5 + GRACE_SECONDS + 0.3)
+        assert not any(causes(play(range(1))))
 
 
 def test_a_bot_plays_on_after_its_process_has_ended():
-    with referee("ends_its_process") as playing:
-        assert playing.play(range(2)).cause.tolist() == [0, Cause.CRASH] * 2
+    with referee("ends_its_process") as play:
+        assert causes(play(range(1)) + play(range(1))) == [0, Cause.CRASH] * 2
 
 
 def test_a_bot_forfeits_with_all_its_seats():
-    with referee("CannotBeMade", SHORT.replace(num_players=4)) as playing:
-        chunk = playing.play(range(1))
-    assert np.array_equal(chunk.winners, playing.plan.seatings == 1)
-    assert chunk.first_forfeits[0].traceback.endswith("OSError: no model file")
+    with referee("CannotBeMade", SHORT.replace(num_players=4)) as play:
+        chunks = play(range(1))
+    assert np.array_equal([chunk.winners[0] for chunk in chunks], play.plan.seatings == 1)
+    assert chunks[0].first_forfeits[0].traceback.endswith("OSError: no model file")
 
 
 def test_a_bot_that_is_killed_from_outside_forfeits_nothing(notes):
-    with referee("killed_once") as playing:
-        assert not playing.play(range(1)).cause.any()
+    with referee("killed_once") as play:
+        assert not any(causes(play(range(1))))
     assert notes.exists()
 
 
 def test_compiling_is_not_thinking():
-    with referee("compiles", move_seconds=0.5) as playing:
-        assert not playing.play(range(1)).cause.any()
+    with referee("compiles", move_seconds=0.5) as play:
+        assert not any(causes(play(range(1))))
 
 
 def test_what_a_bot_prints_goes_to_standard_error(capfd):
-    with referee("chatty") as playing:
-        assert not playing.play(range(1)).cause.any()
+    with referee("chatty") as play:
+        assert not any(causes(play(range(1))))
     printed = capfd.readouterr()
     assert printed.out == ""
     assert "thinking aloud" in printed.err
 
 
 def test_a_class_is_made_anew_for_each_seat_of_each_game():
-    with referee("Forgetful", SHORT.replace(num_players=4, max_turns=8)) as playing:
-        chunk = playing.play(range(2))
-    assert chunk.first_forfeits == []
-    assert chunk.decisions[0] > 2 * len(chunk.moves)
+    with referee("Forgetful", SHORT.replace(num_players=4, max_turns=8)) as play:
+        chunks = play(range(2))
+    assert not any(causes(chunks))
+    assert all(chunk.decisions[0] > 4 for chunk in chunks)
 
 
 def test_the_process_of_a_bot_holds_no_true_game_and_no_seed(notes):
-    with referee("spy", SHORT.replace(max_turns=1)) as playing:
-        playing.play(range(1))
-    seed = playing.plan.deal_seed(0)
+    with referee("spy", SHORT.replace(max_turns=1)) as play:
+        play(range(1))
+    seed = play.plan.deal_seed(0)
     deal = StateArray.dealt(SHORT, seed).games
     assert seed.tobytes() in deal.tobytes()
 
@@ -123,23 +122,22 @@ def test_the_process_of_a_bot_holds_no_true_game_and_no_seed(notes):
 
 def test_global_generators_repeat_in_any_process_and_order():
     with referee("dice") as one, referee("dice") as another:
-        whole, last = one.play(range(4)).actions, another.play(range(3, 4)).actions
-    assert last == {game: whole[game] for game in (6, 7)}
-    assert len({tuple(actions) for actions in whole.values()}) == 8
+        whole, last = one(range(4)), another(range(3, 4))
+    assert [chunk.actions[3] for chunk in last] == [chunk.actions[3] for chunk in whole]
+    assert len({actions for chunk in whole for actions in chunk.actions.values()}) == 8
 
 
 def test_torch_is_seeded_even_if_it_is_imported_in_a_game():
-    with referee("imports_torch_late", move_seconds=0.5) as playing:
-        while_importing, afterwards = (playing.play(range(2)) for _ in range(2))
-    assert not while_importing.cause.any()
-    assert while_importing.actions == afterwards.actions
-    assert while_importing.played_by is not None
+    with referee("imports_torch_late", move_seconds=0.5) as play:
+        while_importing, afterwards = (play(range(2)) for _ in range(2))
+    assert not any(causes(while_importing))
+    assert while_importing[0].actions == afterwards[0].actions
 
 
 @pytest.mark.parametrize("is_killed", [False, True], ids=["closed", "kill -9"])
 def test_what_a_bot_starts_ends_with_it(notes, is_killed):
-    with referee("starts_children") as playing:
-        assert playing.play(range(1)).played_by is None  # what they do is not known
+    with referee("starts_children") as play:
+        play(range(1))
         bot, *children = (psutil.Process(int(pid)) for pid in notes.read_text().split())
         assert not any(map(has_ended, children))
         if is_killed:
@@ -162,38 +160,42 @@ def test_games_of_a_bot_that_never_repeats_have_records_even_if_forfeited(tmp_pa
     assert (forfeited.outcome, forfeited.agent_selection) == (None, "player_1")
     assert whole.outcome.scores == tuple(int(row["score"]) for row in games[10:])
     assert not [
-        child for child in psutil.Process().children() if "bot_host" in str(child.cmdline())
+        child for child in psutil.Process().children() if "hosting.host" in str(child.cmdline())
     ]
 
 
-def test_a_class_that_cannot_be_imported_plays_too(tmp_path):
-    class Local:
-        def act(self, seat):
-            return seat.legal_actions[-1]
-
-    results = run(tmp_path, [Local, "random"])
-    assert {bot.bot: bot.forfeits for bot in results.standings} == {"Local": 0, "random-v0": 0}
-
-
-def test_a_bot_whose_source_has_changed_is_another_bot(own_folder, tmp_path):
-    plan = run(tmp_path / "run", ["my_bot:act", "random"]).plan
+def test_a_source_that_changes_during_a_run_stops_it(own_folder):
+    entrant, _ = make_plan(Settings(SHORT, ["my_bot:act", "random"])).entrants
+    assert sorted(entrant.files) == ["my_bot.py", "my_helper.py"]
     (own_folder / "my_helper.py").write_text("def act(seat): return seat.legal_actions[-1]")
+    with runs.referee(entrant) as play, pytest.raises(ValueError, match="not the one that this"):
+        play(range(1))
 
-    with pytest.raises(ValueError, match="the bot my_bot:act has changed"):
-        run(tmp_path / "run", ["my_bot:act", "random"])
-    with (
-        contextlib.closing(Referee(plan)) as in_mid_run,
-        pytest.raises(ValueError, match="not the one that this tournament began with"),
-    ):
-        in_mid_run.play(range(1))
+    shutil.rmtree(own_folder)  # as on a worker that lacks it, to which it travels
+    with runs.referee(entrant) as play:
+        assert not any(causes(play(range(1))))
 
 
-def test_a_bot_travels_to_a_worker_that_lacks_its_files(own_folder):
-    plan = make_plan(Settings(SHORT, ["my_bot:act", "random"]))
-    assert sorted(plan.entrants[0].files) == ["my_bot.py", "my_helper.py"]
-    shutil.rmtree(own_folder)
-    with contextlib.closing(Referee(plan)) as elsewhere:
-        assert not elsewhere.play(range(1)).cause.any()
+def test_an_async_bot_is_refused_with_the_remedy():
+    class Waits:
+        async def act(self, seat):
+            return 0
+
+    for bot in Waits, Waits(), Waits().act:
+        with pytest.raises(ValueError, match=r"is async.*TextBot"):
+            make_plan(Settings(SHORT, [bot, "random"]))
+
+
+def test_a_bot_that_holds_a_lock_plays_here_within_the_time_limit(tmp_path):
+    never = threading.Event()
+
+    def waits(seat):
+        return never.wait(60) if seat.index else seat.legal_actions[0]
+
+    run(tmp_path, [waits, "random"], deals=1, move_seconds=0.5, workers=2)
+    never.set()
+    endings = [row["ended_by"] for row in rows(tmp_path / "games.csv")]
+    assert endings[0] != endings[-1] == "timeout"
 
 
 def test_a_module_that_ends_its_process_on_import_is_refused(own_folder):
@@ -204,12 +206,10 @@ def test_a_module_that_ends_its_process_on_import_is_refused(own_folder):
 
 def test_a_bot_reads_in_its_process_what_it_would_in_an_environment(notes):
     rules = SHORT.replace(num_players=4, max_turns=9)
-    entrants = Entrant("Reads", Kind.USER, user("Reads")), RANDOM
-    plan = Plan(rules, entrants, choose_lineups(2, 4), 1, 0, 60.0)
-    with contextlib.closing(Referee(plan)) as playing:
-        chunk = playing.play(range(1))
+    with referee("Reads", rules) as play:
+        plan, chunks = play.plan, play(range(1))
     expected = []
-    for game, actions in chunk.actions.items():
+    for game, actions in enumerate(chunk.actions[0] for chunk in chunks):
         env, kept = rules.game.make_env(**rules.options()), {}
         env.reset(seed=int(plan.deal_seed(game)))
         for action in actions:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -13,13 +14,7 @@ import distributed
 import psutil
 import pytest
 
-from experiments.tournament import Settings
-from experiments.tournament.playing import cluster
-from experiments.tournament.playing.dispatch import play_deals
-from experiments.tournament.playing.installed import installed_code
-from experiments.tournament.playing.pools import WorkerPool
-from experiments.tournament.playing.worker import play_chunk
-from experiments.tournament.run import make_plan
+from experiments.tournament import cluster, pools
 from tests.experiments.tournament.runs import SHORT, has_ended, run, user, wait_until
 
 BOTS, DEALS = [user("slow_dice"), "random", "random"], 60
@@ -75,7 +70,7 @@ def dask_cluster(**settings):
 
 
 def wait_for_games(folder):
-    journal, pages_when_empty = folder / "journal.sqlite", 2
+    journal, pages_when_empty = folder / "journal.sqlite", 3
     wait_until(lambda: journal.exists() and journal.stat().st_size > 4096 * pages_when_empty)
 
 
@@ -145,31 +140,44 @@ def test_an_address_with_no_scheduler_is_refused(tmp_path, monkeypatch):
     assert not (tmp_path / "run").exists()
 
 
-def test_workers_that_always_die_end_the_run():
-    class Doomed(WorkerPool):
-        losses = (BrokenExecutor,)
+def test_workers_that_always_die_end_the_run(tmp_path, monkeypatch):
+    def die(*_):
+        future = Future()
+        future.set_exception(BrokenExecutor())
+        return future
 
-        def submit(self, *_):
-            future = Future()
-            future.set_exception(BrokenExecutor())
-            return future
-
+    monkeypatch.setattr(pools.LocalPool, "submit", die)
     with pytest.raises(ChildProcessError, match="workers died 5 times on the same deals"):
-        list(play_deals(make_plan(Settings(SHORT, ["random"] * 2)), [range(9)], Doomed()))
+        run(tmp_path, workers=2)
 
 
-@pytest.mark.parametrize(
-    "file",
-    [
-        "kabooenv/engine/rules.py",
-        "cardtable/core/rng.py",
-        "agents/random_bot.py",
-        "experiments/tournament/playing/referee.py",
-    ],
-)
-def test_a_worker_whose_code_differs_plays_nothing(file):
-    code = installed_code(SHORT)
-    assert file in code
-    assert any(name.endswith(".safetensors") for name in code)
-    with pytest.raises(ValueError, match=f"not that of this process: they differ in {file}\\."):
-        play_chunk(make_plan(Settings(SHORT, ["random"] * 2)), range(1), code | {file: "other"})
+def test_a_script_needs_no_guard_and_a_long_run_spreads_by_default(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import kabooenv\n"
+        "from experiments.tournament import Settings, tournament, workers\n"
+        "workers._TRIAL_SECONDS = workers._LONG_SECONDS = 0\n"
+        "workers._cores = lambda: print('spreads') or 2\n"
+        "PLACE = -1\n"
+        "def last(seat): return seat.legal_actions[PLACE]\n"
+        "rules = kabooenv.Rules(num_players=2, max_turns=4)\n"
+        "results = tournament(Settings(rules, [last, 'random'], deals=5))\n"
+        "print(results.plan.games, results.first_forfeits)"
+    )
+    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("spreads\n10 ()\n", "")
+
+
+@pytest.mark.parametrize("package", ["kabooenv", "cardtable", "agents", "experiments.tournament"])
+def test_a_worker_that_imports_a_package_from_elsewhere_plays_nothing(
+    package, tmp_path, monkeypatch
+):
+    code, module = pools.installed_code(SHORT), sys.modules[package]
+    copy = tmp_path / package.rpartition(".")[2]
+    shutil.copytree(module.__path__[0], copy, ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(module, "__path__", [str(copy)])
+    monkeypatch.setattr(pools, "_digests", pools._digests.__wrapped__)
+    pools.check_code(SHORT, code)
+
+    (copy / "__init__.py").write_text("")
+    with pytest.raises(ValueError, match=f"they differ in {copy.name}/__init__.py"):
+        pools.check_code(SHORT, code)

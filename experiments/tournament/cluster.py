@@ -11,19 +11,16 @@ from typing import Any
 import distributed
 
 from cardtable.core.text import short_repr
-from experiments.tournament.plan import Plan
-from experiments.tournament.playing.installed import check_code
-from experiments.tournament.playing.pools import WorkerPool
-from experiments.tournament.playing.worker import dismiss
+from experiments.tournament.pools import Timed, dismiss
 
 CONNECT_SECONDS = 10
 _Client: Any = distributed.Client  # Dask has no annotations for it
 
 
-class DaskPool(WorkerPool):
-    losses = (distributed.KilledWorker,)
+class DaskPool:
+    losses: tuple[type[BaseException], ...] = (distributed.KilledWorker,)
 
-    def __init__(self, address: str, plan: Plan) -> None:
+    def __init__(self, address: str, token: str) -> None:
         try:
             self._client = _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -31,9 +28,9 @@ class DaskPool(WorkerPool):
                 f"no Dask scheduler answers at {short_repr(address)}: {error!s:.200}"
             ) from None
         self._executor: Executor = self._client.get_executor(pure=False)
-        self._plan = plan
+        self._token = token
         # Asked in a way that needs none of our code. An older cardtable lacks this module.
-        look_up = importlib.util.find_spec, check_code.__module__
+        look_up = importlib.util.find_spec, dismiss.__module__
         found = self._client.run(*look_up, on_error="return")
         if not found:
             print(f"Waiting for a worker to join {address}.", file=sys.stderr)
@@ -46,7 +43,7 @@ class DaskPool(WorkerPool):
             raise ValueError(f"this cardtable is not installed for Dask at {', '.join(lacking)}")
 
     @property
-    def capacity(self) -> int:  # type: ignore[override]
+    def capacity(self) -> int:
         """Workers may come and go."""
         try:
             return 2 * max(1, sum(self._client.nthreads().values()))
@@ -55,11 +52,11 @@ class DaskPool(WorkerPool):
                 "the Dask scheduler is gone; the games so far are saved"
             ) from None
 
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        return self._executor.submit(fn, *args, **kwargs)
+    def submit(self, function: Callable[..., Timed], /, *arguments: Any) -> Future[Timed]:
+        return self._executor.submit(function, *arguments)
 
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+    def close(self) -> None:
         with contextlib.suppress(OSError, AttributeError):
             self._executor.shutdown(wait=False)
-            self._client.run(dismiss, self._plan.token, on_error="ignore")
+            self._client.run(dismiss, self._token, on_error="ignore")
         self._client.close()

@@ -1,1 +1,0 @@
-"""Playing the games of a plan, here or on workers."""
