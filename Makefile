@@ -35,7 +35,7 @@ examples: $(VENV)/installed-examples
 	$(BIN)/python examples/tianshou_dqn.py
 	$(BIN)/python examples/torchrl_reinforce.py
 	$(BIN)/python examples/openspiel_nfsp_ismcts.py --game kungfood --episodes 200 --simulations 10 --deals 15
-	$(BIN)/python examples/text_bot.py kaboo --games 1
+	$(BIN)/python examples/text_bot.py smallkaboo --deals 1
 	$(BIN)/python examples/blind_spot.py heuristic
 	PYTHONPATH=examples $(BIN)/cardtable tournament kaboo --players 2 --bots my_bot:Thrifty heuristic --deals 50
 	PYTHONPATH=examples/kuhn $(BIN)/python -c "import kuhnenv, cardtable.testing as t; t.check_game(kuhnenv.GAME)"

@@ -19,7 +19,7 @@ WIDTH, TRUNK = 48, 128
 CELLS = ("slots", "held", "came_from")  # the other sections go straight to the trunk
 
 
-def parse_args():
+def parse_args(words=None):
     parser = argparse.ArgumentParser(formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     add = parser.add_argument
     add("--memory", default="none", choices=["none", "faces"], help="what the observation shows")
@@ -35,7 +35,7 @@ def parse_args():
     add("--clip-coef", type=float, default=0.2, help="of the probability ratio")
     add("--deals", type=int, default=2000, help="of the tournament")
     add("--seed", type=int, default=0, help="of the games and the network")
-    return parser.parse_args()
+    return parser.parse_args(words)
 
 
 class Agent(nn.Module):

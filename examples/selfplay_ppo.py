@@ -26,6 +26,7 @@ def parse_args(words=None):
     add = parser.add_argument
     add("--game", default="kaboo", choices=GAMES, help="a name, or an id")
     add("--num-players", type=int, default=2, help="seats at the table")
+    add("--max-turns", type=int, help="the turn limit, if not the game's own")
     add("--total-timesteps", type=int, default=6_000_000, help="decisions, of all seats")
     add("--num-envs", type=int, default=512, help="games played side by side")
     add("--num-steps", type=int, default=32, help="of each game in a rollout")
@@ -43,6 +44,11 @@ def parse_args(words=None):
     add("--checkpoints", type=int, default=10, help="times that train() yields")
     add("--seed", type=int, default=0, help="of the games and the network")
     return parser.parse_args(words)
+
+
+def options(args):
+    given = {"num_players": args.num_players, "max_turns": args.max_turns}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 class Agent(nn.Module):
@@ -154,9 +160,8 @@ def train(args):
     """Yields the decisions made so far and the agent, at each checkpoint."""
     torch.manual_seed(args.seed)
     torch.set_num_threads(1)
-    batch = GAMES[args.game].batch(
-        args.num_envs, args.seed, num_players=args.num_players, skip_forced=True, **SETTINGS
-    )
+    game = GAMES[args.game]
+    batch = game.batch(args.num_envs, args.seed, skip_forced=True, **options(args), **SETTINGS)
     agent = Agent(batch.layout.size, len(batch.action_names), args.hidden)
     optimizer, size = Muon(agent), args.num_envs * args.num_steps
     iterations = max(1, args.total_timesteps // size)
@@ -176,7 +181,7 @@ def main():
         if args.save:
             torch.save(agent.state_dict(), args.save)
 
-    rules = GAMES[args.game].Rules(num_players=args.num_players)
+    rules = GAMES[args.game].Rules(**options(args))
     bots = [agents.Policy(agent.best_choice, name="selfplay", **SETTINGS), *args.rivals]
     print_results(tournament(Settings(rules, bots, args.deals, workers=1)), brief=True)
 
