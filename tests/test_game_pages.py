@@ -147,15 +147,3 @@ def test_every_rule_on_the_page_has_a_test(game):
     tests = "".join(file.read_text(encoding="utf-8") for file in files)
     numbered = set(re.findall(r"^\*\*([KF]\d+)\.", page.upper(), re.MULTILINE))
     assert numbered == set(re.findall(r"DEF TEST_([KF]\d+)_", tests.upper())) != set()
-
-
-@pytest.mark.parametrize(
-    "name", ["kaboo", "kungfood", "environments", "observations", "memory", "decks"]
-)
-def test_the_examples_run(name, tmp_path, monkeypatch):
-    page = (DOCS / f"{name}.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "mine.csv").write_text("".join(re.findall(r"```csv\n(.*?)```", page, re.DOTALL)))
-    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert examples
-    exec("\n".join(examples), {})

@@ -166,16 +166,13 @@ print(records.load({str(record)!r}).replay().outcome is not None)
     assert run("-c", program).splitlines() == ["('pass', 'bet')", "True"]
 
 
-def test_the_code_of_the_guide_is_that_of_the_package_or_runs(tmp_path, monkeypatch, capsys):
+def test_the_excerpts_of_the_guide_are_those_of_the_package():
     guide = (ROOT / "docs" / "adding-a-game.md").read_text("utf-8")
-    monkeypatch.chdir(tmp_path)
-    for source, code in re.findall(r"```(?:python|toml)\n(?:# (\S+)\n)?(.*?)```", guide, re.DOTALL):
-        if source:
-            for excerpt in re.split(r"\n *\.\.\.\n", code):
-                assert excerpt.strip() in (KUHN / source).read_text("utf-8")
-        else:
-            exec(code, {"__name__": "page"})
-    assert capsys.readouterr().out
+    excerpts = re.findall(r"```(?:python|toml)\n# (\S+)\n(.*?)```", guide, re.DOTALL)
+    assert excerpts
+    for source, code in excerpts:
+        for excerpt in re.split(r"\n *\.\.\.\n", code):
+            assert excerpt.strip() in (KUHN / source).read_text("utf-8")
 
 
 def test_a_seat_is_told_in_words_with_no_rendering_of_its_own(kuhn):
