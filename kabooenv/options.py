@@ -1,5 +1,6 @@
 """The options of Kaboo."""
 
+import functools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -92,7 +93,7 @@ class Rules(game.Rules):
     def is_zero_sum(self) -> bool:
         return True
 
-    @property
+    @functools.cached_property
     def cards(self) -> Sequence[str]:
         if self.ranks is None:
             return CODES[: 52 + self.jokers]

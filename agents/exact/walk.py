@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from cardtable.compiler import Array, compiled, inlined, kernel, scratch
+from cardtable.compiler import Array, compiled, copy_range, inlined, kernel, scratch
 from cardtable.core.fields import Int8, Int32, UInt8, dtype_of
 from cardtable.core.game import MAX_MOVES
 from cardtable.core.information import OBSERVATION_WORDS, first_key, next_key
@@ -44,7 +44,7 @@ class Sizes:
 class Node:
     """A history on the way down."""
 
-    keys: Annotated[Array, np.uint64, MAX_PLAYERS]  # of each seat's information state
+    keys: Annotated[Array, np.uint64, MAX_PLAYERS]  # of each seat's information state, if known
     sequences: Annotated[Array, np.int32, MAX_PLAYERS]  # each seat's last
     mask: Annotated[Array, np.int8, MAX_ACTIONS]
     choices: Int32
@@ -126,9 +126,12 @@ def walker(engine: Any) -> Any:
         The other states are room for the way down. Sequence s is the empty one of seat s.
         """
         setup, size = setups[0], sizes[0]
-        nodes, path = scratch(MAX_MOVES, _NODE), scratch(MAX_MOVES, np.uint8)
+        nodes, path = scratch(MAX_MOVES, _NODE), scratch(MAX_MOVES, np.int64)
         words = scratch(OBSERVATION_WORDS, np.uint64)
         rewards = scratch(MAX_PLAYERS, np.float64)[: setup.players]
+        known = scratch(
+            MAX_PLAYERS, np.int64
+        )  # how deep each seat's keys go; most are never needed
         for seat in range(setup.players):
             nodes[0].keys[seat] = first_key(engine, states[0], setup, seat, words)
             nodes[0].sequences[seat] = seat
@@ -140,7 +143,19 @@ def walker(engine: Any) -> Any:
                 legal_actions(engine, state, setup, mask)
                 node.choices = count_actions(mask)
                 if node.choices > 1:
-                    note_choice(node, state.asked, deal, path[:depth], size, infosets, paths)
+                    seat = state.asked
+                    for at in range(known[seat], depth):
+                        nodes[at + 1].keys[seat] = next_key(
+                            engine,
+                            states[at + 1],
+                            setup,
+                            seat,
+                            words,
+                            nodes[at].keys[seat],
+                            path[at],
+                        )
+                    known[seat] = depth
+                    note_choice(node, seat, deal, path[:depth], size, infosets, paths)
             if node.tried == node.choices:
                 depth -= 1
                 continue
@@ -149,13 +164,14 @@ def walker(engine: Any) -> Any:
                 return TOO_LARGE
 
             path[depth] = action = nth_action(mask, node.tried)
-            states[depth + 1] = state
+            copy_range(states, depth + 1, states, depth, 1)
             child, after = nodes[depth + 1], states[depth + 1]
             advance(engine, after, setup, action)
             if after.rng != state.rng:
                 return OTHER_CHANCE
             for seat in range(setup.players):
                 child.sequences[seat] = node.sequences[seat]
+                known[seat] = min(known[seat], depth)
             if node.choices > 1:
                 child.sequences[state.asked] = node.first + node.tried
             node.tried += 1
@@ -164,9 +180,6 @@ def walker(engine: Any) -> Any:
                 pay(engine, after, setup, rewards)
                 note_rewards(child, rewards, chance, size, leaves)
             if not is_over(after):
-                for seat in range(setup.players):
-                    key = node.keys[seat]
-                    child.keys[seat] = next_key(engine, after, setup, seat, words, key, action)
                 depth, child.tried = depth + 1, 0
         return histories
 
