@@ -170,12 +170,13 @@ def _game(name: str, version: int, wanted: str | None) -> GameSpec:
 
 
 def _rules(game: GameSpec, options: dict[str, Any]) -> Rules:
-    admits = {field.name: field.metadata["admits"] for field in dataclasses.fields(game.rules)}
+    fields = {field.name: field for field in dataclasses.fields(game.rules)}
     for name, value in options.items():
-        if name not in admits:
+        if name not in fields:
             raise ValueError(f"{game.title} has no option {short_repr(name)}")
-        # An option that takes free text may take it for a path, and a record must open no file.
-        if isinstance(value, str) and not isinstance(admits[name], OneOf):
+        # An option that does not keep text as text may take it for a path, and open that.
+        is_choice = isinstance(fields[name].metadata["admits"], OneOf)
+        if isinstance(value, str) and not (is_choice or fields[name].type in (str, str | None)):
             raise ValueError(
                 f"the option {name} is the text {short_repr(value)}; "
                 "a record holds numbers as numbers, and files by their contents"

@@ -33,7 +33,7 @@ def refusal(path, **changes):
     return str(caught.value)
 
 
-@both_games
+@pytest.mark.parametrize("game", [kabooenv, kabooenv.smallkaboo_v0, kungfoodenv])
 @pytest.mark.parametrize("steps", [0, 7, 10_000])
 def test_a_saved_game_replays_to_the_same_position(game, steps, tmp_path):
     env = played(game, steps, seed=2**64 - 1)
