@@ -14,7 +14,7 @@ STEPS = 600_000
 # A run this short gains most from a teacher, and from playing only the bot that it is rated by.
 RECIPE: dict[str, Any] = {
     "teacher": "heuristic",
-    "lessons": 100_000,
+    "demonstrations": 100_000,
     "opponents": ("heuristic",),
     "games": 1024,
     "minibatch": 1024,

@@ -1,22 +1,27 @@
 """The flags that `train` and `exploit` share."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
+from agents.network.weights import metadata_of
 from cardtable.core.extras import require
-from experiments.cli._options import seed_option
-from experiments.training.settings import Training
+from cardtable.core.game import Rules
+from experiments.cli._options import same_bots_option, seed_option
+from experiments.training.settings import CHECKPOINT, Training, flag
 
 _SETTINGS = {
-    "lessons": "Decisions of the teacher to learn from.",
+    "demonstrations": "Decisions of the teacher to learn from.",
     "games": "Games played side by side.",
     "rollout": "Steps of each game between two updates.",
     "minibatch": "Decisions in each gradient step.",
     "epochs": "Passes over each rollout.",
-    "learning_rate": "At the start; it falls to a twentieth.",
-    "entropy": "The entropy bonus at the start; it falls likewise.",
+    "learning_rate": "At the start; it falls to a twentieth.  "
+    "[default: 0.003; 0.0005 from a trained network]",
+    "entropy": "The entropy bonus at the start; it falls likewise.  "
+    "[default: 0.04; 0.005 from a trained network]",
     "gae_lambda": "Lambda of the advantage estimate.",
     "gamma": "The discount for each decision. Below 1, a win is worth more if it comes sooner.",
     "branches": "Where the policy is unsure, try up to this many actions in copies of the game.",
@@ -26,13 +31,6 @@ _SETTINGS = {
     "threads": "For torch, and for the games.",
     "checkpoints": "Points of the learning curve; each adds a snapshot to the pool.",
     "curve_games": "Games that each point is measured on.",
-}
-_USUAL_FLAGS = {  # as CleanRL and Stable-Baselines3 spell them
-    "games": "--num-envs",
-    "rollout": "--n-steps",
-    "minibatch": "--batch-size",
-    "entropy": "--ent-coef",
-    "value_weight": "--vf-coef",
 }
 
 
@@ -53,6 +51,7 @@ def trains(steps: int) -> Callable[..., Any]:
             help="What the network chooses among. Legal adds what is all but never good.",
         ),
         seed_option(),
+        same_bots_option,
         *(_setting(name, text) for name, text in _SETTINGS.items()),
         click.option(
             "--features",
@@ -71,8 +70,14 @@ def trains(steps: int) -> Callable[..., Any]:
 
 
 def _setting(name: str, text: str) -> Callable[..., Any]:
-    flags = filter(None, (f"--{name.replace('_', '-')}", _USUAL_FLAGS.get(name)))
-    return click.option(*flags, name, default=getattr(Training, name), help=text)
+    default = getattr(Training, name)
+    kind = float if default is None else type(default)
+    return click.option(flag(name), name, type=kind, default=default, help=text)
+
+
+def holds_run(folder: str | Path, rules: Rules) -> bool:
+    """Whether a run of this version of the game is stored there."""
+    return metadata_of(Path(folder, CHECKPOINT)).get("game") == rules.game.id
 
 
 def require_trainer() -> None:

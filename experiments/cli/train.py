@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from experiments.cli._options import WithLists, example, parse_rules, plays_a_game
-from experiments.cli._training import require_trainer, trains
+from experiments.cli._training import holds_run, require_trainer, trains
 from experiments.terminal import say
 from experiments.training.settings import ALL_TABLES, Training
 
@@ -16,11 +16,15 @@ _PLAYERS = "Train at this table size alone.  [default: half with 2 players, the 
 @click.command(
     cls=WithLists,
     epilog=example(
-        "cardtable train kaboo-v0 --players 2 --steps 1000000 --out runs/kaboo",
-        "cardtable train kungfood-v1 --start-from kungfood-v0/ppo --out runs/kungfood",
+        "cardtable train kaboo --players 2 --steps 1000000 --out runs/kaboo",
+        "cardtable train kungfood --start-from ppo --rule explicit_calls=true --out runs/calls",
     ),
 )
-@functools.partial(plays_a_game, players_help=_PLAYERS)
+@functools.partial(
+    plays_a_game,
+    players_help=_PLAYERS,
+    holds_run=lambda rules, given: holds_run(given["out"], rules),
+)
 @click.option("--out", required=True, metavar="DIR", help="For weights, curve, logs, checkpoints.")
 @click.option(
     "--opponents",
@@ -36,12 +40,17 @@ _PLAYERS = "Train at this table size alone.  [default: half with 2 players, the 
     help="Table sizes, which share the games equally, in place of --players. One may have options "
     "of its own, as in 4,pairs=true,gamma=0.99.",
 )
-@click.option("--yardstick", default=Training.yardstick, metavar="BOT", help="For the curve.")
+@click.option(
+    "--eval-opponent",
+    default=Training.eval_opponent,
+    metavar="BOT",
+    help="Whom the learning curve is measured against.",
+)
 @trains(Training.steps)
 def command(tables: tuple[str, ...], **settings: Any) -> None:
     """Train a network by self-play, and write its weights and learning curve.
 
-    GAME is an id, such as kaboo-v0 or kungfood-v1; a bare name means -v0.
+    GAME is a name, such as kaboo or kungfood, or an id, such as kungfood-v0.
     If a run is stopped, the same command goes on with it.
     """
     given = click.get_current_context().params

@@ -1,22 +1,23 @@
 """A run's state in one safetensors file: the network, the optimiser and the curve so far."""
 
 import contextlib
+import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from agents.network.weights import read_tensors, write_tensors
+from agents.network.weights import metadata_of, read_tensors, write_tensors
 from cardtable.compiler import Array
 from cardtable.core.options import IntRange
-from experiments.training import versions
+from experiments.training import resume
 from experiments.training.curve import Point
-from experiments.training.imitation import Lessons
+from experiments.training.imitation import Demonstrations
 from experiments.training.network import SetPolicy
-from experiments.training.settings import Training
+from experiments.training.settings import CHECKPOINT, Training
 
 FORMAT, VERSION = "cardtable-checkpoint", 1
 
@@ -28,12 +29,12 @@ class Checkpoint:
     tensors: dict[str, Array]  # from `tensors_of`
     steps: int = 0
     curve: tuple[Point, ...] = ()
-    lessons: Lessons | None = None  # while it imitates
-    yardstick: str | None = None  # its digest when the run began
+    imitation: Demonstrations | None = None  # while it imitates
+    digests: dict[str, Any] = field(default_factory=dict)  # from `resume.fingerprints`
 
 
 def path_of(settings: Training) -> Path:
-    return settings.out / "checkpoint.safetensors"
+    return settings.out / CHECKPOINT
 
 
 def tensors_of(policy: SetPolicy) -> dict[str, Array]:
@@ -49,10 +50,10 @@ def tensors_of(policy: SetPolicy) -> dict[str, Array]:
 def write(settings: Training, checkpoint: Checkpoint) -> None:
     tensors = dict(checkpoint.tensors)
     about = {"run": settings.identity(), "steps": checkpoint.steps, "curve": checkpoint.curve}
-    about["yardstick_digest"] = checkpoint.yardstick
-    if lessons := checkpoint.lessons:
-        tensors |= {"choices": lessons.choices, "checksums": lessons.checksums}
-        about["imitation_updates"] = lessons.updates
+    about |= checkpoint.digests
+    if done := checkpoint.imitation:
+        tensors |= {"choices": done.choices, "checksums": done.checksums}
+        about["imitation_updates"] = done.updates
     write_tensors(path_of(settings), FORMAT, VERSION, settings.rules, tensors, about)
 
 
@@ -60,15 +61,22 @@ def read(settings: Training) -> tuple[Training, Checkpoint | None]:
     """The settings with every version spelled out, and the folder's checkpoint if it has one."""
     path = path_of(settings)
     if not path.exists():
-        return versions.for_new_run(settings), None
+        return resume.for_new_run(settings), None
     tensors, about = read_tensors(path, FORMAT, VERSION, settings.rules)
     with _damage_in(path):
-        settings = versions.for_stored_run(settings, about["run"])
+        settings = resume.for_stored_run(settings, about["run"])
     with _damage_in(path, ValueError):
         curve = tuple(Point.parse(*point) for point in about["curve"])
-        lessons = _pop_lessons(tensors, about, settings.games)
+        imitation = _pop_demonstrations(tensors, about, settings.games)
         steps = IntRange(0)("steps", about["steps"])
-        return settings, Checkpoint(tensors, steps, curve, lessons, about.get("yardstick_digest"))
+        digests = {key: value for key, value in about.items() if key.endswith("_digest")}
+        return settings, Checkpoint(tensors, steps, curve, imitation, digests)
+
+
+def stored_run(settings: Training) -> dict[str, Any]:
+    """The `identity` of the run in its folder, if there is one."""
+    with _damage_in(path := path_of(settings), ValueError):
+        return dict(json.loads(metadata_of(path).get("run", "{}")))
 
 
 def load_into(policy: SetPolicy, settings: Training, checkpoint: Checkpoint) -> None:
@@ -86,12 +94,14 @@ def load_into(policy: SetPolicy, settings: Training, checkpoint: Checkpoint) -> 
                 policy.optimizer.state[parameters[name]][moment] = tensor.reshape(shape)
 
 
-def _pop_lessons(tensors: dict[str, Array], about: dict[str, Any], games: int) -> Lessons | None:
+def _pop_demonstrations(
+    tensors: dict[str, Array], about: dict[str, Any], games: int
+) -> Demonstrations | None:
     if "imitation_updates" not in about:
         return None
     checksums = tensors.pop("checksums").astype(np.uint32).ravel()
     choices = tensors.pop("choices").astype(np.int8).reshape(len(checksums), games)
-    return Lessons(choices, checksums, IntRange(0)("updates", about["imitation_updates"]))
+    return Demonstrations(choices, checksums, IntRange(0)("updates", about["imitation_updates"]))
 
 
 @contextlib.contextmanager

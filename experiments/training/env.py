@@ -12,23 +12,54 @@ import numpy as np
 from gymnasium import spaces
 
 import agents
+from agents.bot import Bot, every_seat
 from agents.compiled_bot import CompiledBot
 from agents.description import describe
 from agents.network.features import CHOICES
 from agents.network.inference import look
 from cardtable.compiler import Array, kernel, scratch
 from cardtable.core.game import Rules
+from cardtable.core.observer import Observer
 from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
+from cardtable.core.state_array import StateArray
 from cardtable.envs.sb3 import MaskedVecEnv
 from cardtable.envs.single_agent import Player, SingleAgentBatch
 from cardtable.layout import fill
-from experiments.training.onlooker import Onlooker
-from experiments.training.settings import Training
+from experiments.training.settings import Table, Training, read_table
 from experiments.training.shaping import check_shaping, potentials
-from experiments.training.tables import Table, read_table
 
 MOST_PART = 2048  # games that one thread plays at a time
+
+
+class TeacherObserver(Observer):
+    """The observer of a `SingleAgentBatch`, which can show the learner's questions to a teacher.
+
+    A teacher that plays from memory must also see those that have one answer.
+    """
+
+    teacher: Bot | None = None
+
+    def prepare(self, states: StateArray) -> None:
+        if self.teacher:
+            self.teacher.prepare(states)
+
+    def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
+        self._seeds, moves = seeds, 0
+        if self.teacher is None or states.notes is None:
+            return super().play_seats(states, seats, seeds, rewards)
+        while True:
+            masks = self.action_masks(states)
+            if not (forced := states.asks(seats) & (masks.sum(axis=1) == 1)).any():
+                return moves
+            self.teacher.decide(states, seats * forced, seeds)
+            states.play(np.where(forced, masks.argmax(axis=1), -1), rewards)
+            moves += int(forced.sum())
+
+    def advice(self, states: StateArray) -> Array:
+        """What the teacher would do in each game, all of which wait for the learner."""
+        assert self.teacher
+        return self.teacher.decide(states, every_seat(len(states)), self._seeds)
 
 
 class Part(NamedTuple):
@@ -36,7 +67,7 @@ class Part(NamedTuple):
 
     rows: slice
     batch: SingleAgentBatch
-    onlooker: Onlooker
+    observer: TeacherObserver
 
 
 class TrainingEnv(MaskedVecEnv):
@@ -61,15 +92,16 @@ class TrainingEnv(MaskedVecEnv):
         self.features = describe(rules.game).encoder(format_version).FEATURES
         self._encode, self._pruned = encoder(rules, format_version), actions == "sensible"
         self.parts: list[Part] = []
+        self.users_bots: list[Any] = []
         listed = [read_table(entry, rules, gamma) for entry in tables]
         for table, rows in _parts(listed, games):
-            onlooker, bots = Onlooker(table.rules, actions=actions), opponents(table.rules)
-            batch = SingleAgentBatch(table.rules, rows.stop - rows.start, bots, observer=onlooker)
-            self.parts.append(Part(rows, batch, onlooker))
+            observer, bots = TeacherObserver(table.rules, actions=actions), opponents(table.rules)
+            batch = SingleAgentBatch(table.rules, rows.stop - rows.start, bots, observer=observer)
+            self.parts.append(Part(rows, batch, observer))
             self.gammas[rows] = table.gamma
-            if not all(isinstance(bot, CompiledBot) for bot in bots):
-                threads = 1  # a user's code need not be safe on several
-        self._threads = ThreadPoolExecutor(threads) if threads > 1 else None
+            self.users_bots += [bot for bot in bots if not isinstance(bot, CompiledBot)]
+        # A user's code need not be safe on several threads.
+        self._threads = ThreadPoolExecutor(threads) if threads > 1 and not self.users_bots else None
         self.seconds = 0.0  # spent in the games and their bots
         self._infos: list[dict[str, Any]] = [{}] * games
         features = spaces.Box(-128, 127, (self.features.itemsize,), np.int8)
@@ -125,11 +157,11 @@ class TrainingEnv(MaskedVecEnv):
         """Before the first `reset`."""
         self._threads = None  # the teacher may be a user's code
         for part in self.parts:
-            part.onlooker.bot = agents.load(teacher, part.batch.rules)
+            part.observer.teacher = agents.load(teacher, part.batch.rules)
 
     def teachers_choices(self) -> Array:
         """Games by choices: those that stand for what the teacher would do."""
-        actions = [part.onlooker.advice(part.batch.states) for part in self.parts]
+        actions = [part.observer.advice(part.batch.states) for part in self.parts]
         return self.game_actions == np.concatenate(actions)[:, None]
 
     def _new_features(self) -> Array:

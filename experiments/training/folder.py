@@ -1,10 +1,8 @@
 """A run's folder: who may write to it, and the files that are copies of its checkpoint."""
 
 import contextlib
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import filelock
 
@@ -23,16 +21,7 @@ def claim(folder: Path) -> Iterator[None]:
     new = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock: Any = filelock.FileLock(folder / _LOCK).acquire(timeout=0)
-    except filelock.Timeout:
-        raise ValueError(
-            f"{folder} is in use by another run: wait for that, or give another folder"
-        ) from None
-    except NotImplementedError:  # on some clusters' file systems
-        warnings.warn(f"{folder} cannot be locked: give it one run at a time", stacklevel=1)
-        lock = contextlib.nullcontext()
-    try:
-        with lock:
+        with _lock(folder):
             remove_partials(folder)
             remove_partials(folder / SNAPSHOTS)
             yield
@@ -42,6 +31,23 @@ def claim(folder: Path) -> Iterator[None]:
                 (folder / _LOCK).unlink(missing_ok=True)
                 for path in new:
                     path.rmdir()
+
+
+def _lock(folder: Path) -> contextlib.AbstractContextManager[object]:
+    try:
+        # A marker file, in place of a lock, would outlast a run that is killed.
+        return filelock.FileLock(folder / _LOCK, fallback_to_soft=False).acquire(timeout=0)
+    except filelock.Timeout:
+        raise ValueError(
+            f"{folder} is in use by another run: wait for that, or give another folder"
+        ) from None
+    except PermissionError:
+        raise
+    except (OSError, NotImplementedError) as error:
+        raise ValueError(
+            f"{folder} cannot be locked against other runs ({error}): give a folder on a file "
+            "system that has locks, such as a local disk"
+        ) from None
 
 
 def check_unused(folder: Path) -> None:

@@ -13,7 +13,7 @@ from agents.network.layers import HELD_SCALE, shapes
 from cardtable.compiler import Array
 from experiments.training.muon import Muon
 
-_BARRED = -1e8
+BARRED = -1e8  # the logit of a choice that is not allowed
 
 
 class SetNetwork(nn.ModuleDict):
@@ -130,7 +130,7 @@ class SetPolicy(MaskableActorCriticPolicy):
         """The log of the chance of every choice, and the value."""
         logits, values = self.network(features)
         allowed = self.network.field(features, "allowed").bool()
-        return torch.where(allowed, logits, _BARRED).log_softmax(1), values
+        return torch.where(allowed, logits, BARRED).log_softmax(1), values
 
 
 def of_choices(log_chances: Tensor, choices: Tensor) -> Tensor:

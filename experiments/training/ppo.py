@@ -4,25 +4,66 @@ import contextlib
 import math
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
+from gymnasium import spaces
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 from stable_baselines3.common.utils import explained_variance
 from torch import Tensor, nn
 
+from cardtable.compiler import Array
 from cardtable.core.rng import fold_in
 from cardtable.core.text import short_repr
 from experiments.training.env import TrainingEnv
 from experiments.training.network import SetPolicy, entropy_of, of_choices
-from experiments.training.rollouts import Minibatch, Rollouts
 from experiments.training.settings import Training
 from experiments.training.vine import Vine, branch_loss
 
 CLIP = 0.2
+
+
+class Minibatch(NamedTuple):
+    features: Tensor
+    choices: Tensor
+    log_chances: Tensor  # under the policy that chose
+    advantages: Tensor
+    returns: Tensor
+    tried: Tensor | None = None  # these two are from `Vine.harvest`
+    tried_returns: Tensor | None = None
+
+
+class Rollouts(MaskableRolloutBuffer):
+    """Keeps the features, which are large and hold the masks, on the device that learns."""
+
+    def __init__(self, steps: int, space: spaces.Box, *args: Any, **kwargs: Any) -> None:
+        super().__init__(steps, spaces.Box(0, 0, (0,)), *args, **kwargs)
+        shape = steps, self.n_envs, *space.shape
+        self.features = torch.empty(shape, dtype=torch.int8, device=self.device)
+
+    def add(self, features: Array, *args: Any, action_masks: Any = None) -> None:  # type: ignore[override]
+        self.features[self.pos] = torch.from_numpy(features)
+        super().add(features[:, :0], *args)
+
+    def minibatches(self, size: int, branches: Sequence[Array] = ()) -> Iterator[Minibatch]:
+        """Equal parts of about `size` decisions.
+
+        The odd few are dropped. A short last part would take a whole step on noise, and one of a
+        single decision has no spread by which to normalise its advantage.
+        """
+        count = self.advantages.size
+        parts = max(1, min(round(count / size), count // 2))
+        rows = np.random.permutation(count)[: count - count % parts]
+        numbers = self.actions.astype(np.int64), self.log_probs, self.advantages, self.returns
+        columns = [self.features.flatten(0, 1), *(self.to_torch(n.ravel()) for n in numbers)]
+        columns += map(self.to_torch, branches)
+        for part in self.to_torch(rows).view(parts, -1):
+            yield Minibatch(*(column.index_select(0, part) for column in columns))
 
 
 class VinePPO(MaskablePPO):
@@ -59,9 +100,9 @@ class VinePPO(MaskablePPO):
             "value_loss": nn.functional.mse_loss(values.flatten(), batch.returns),
             "entropy_loss": -entropy_of(log_chances).mean(),
         }
-        if batch.branches:
-            tried, returns = batch.branches
-            terms["branch_loss"] = branch_loss(log_chances, tried, returns / spread, self.ent_coef)
+        if batch.tried is not None and batch.tried_returns is not None:
+            returns = batch.tried_returns / spread
+            terms["branch_loss"] = branch_loss(log_chances, batch.tried, returns, self.ent_coef)
         weights = {"value_loss": self.vf_coef, "entropy_loss": self.ent_coef}
         losses = [weights.get(name, 1.0) * term for name, term in terms.items()]
         self.policy.optimizer.zero_grad()

@@ -2,8 +2,6 @@
 
 import dataclasses
 import time
-import warnings
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,25 +10,23 @@ import numpy as np
 from rich.progress import Progress
 
 import agents
-from agents.match import win_rate
+from agents.match import WinRate
 from agents.network import weights
 from agents.network.fit import option_values
 from cardtable.core.rng import fold_in
 from experiments.terminal import progress_bar
-from experiments.training import checkpoint, folder, ppo
+from experiments.training import checkpoint, folder, ppo, resume
 from experiments.training.checkpoint import Checkpoint, tensors_of
-from experiments.training.curve import Point, write_curve
+from experiments.training.curve import Point, measure, write_curve
 from experiments.training.env import TrainingEnv
-from experiments.training.imitation import learn_by_imitation, lesson_games
+from experiments.training.imitation import learn_by_imitation, teacher_games
 from experiments.training.opponents import OpponentPool
 from experiments.training.settings import Training, name_of
 from experiments.training.start import start_layers
-from experiments.training.versions import digest_of
 from experiments.training.vine import Vine
 
 FINAL_SHARE = 0.05  # of the learning rate and of the entropy bonus
 SAVE_SECONDS = 60  # the most work that a kill can lose
-_CURVE_DEALS = 2**61  # a key of deals that no other game of the run has
 
 
 class Trained(NamedTuple):
@@ -79,12 +75,13 @@ def _work(run: "_Run", say: Callable[[str], None], progress: Progress) -> None:
         if run.now.steps:
             say(f"going on from step {run.now.steps:,}")
         if settings.teacher is not None and not run.now.curve:
-            again = "going on with " if run.now.lessons else ""
-            say(f"{again}imitating {settings.lessons:,} decisions of {name_of(settings.teacher)}")
+            again = "going on with " if run.now.imitation else ""
+            teacher = name_of(settings.teacher)
+            say(f"{again}imitating {settings.demonstrations:,} decisions of {teacher}")
             task = progress.add_task("imitating", total=1)
-            env = lesson_games(settings)
-            for lessons, share in learn_by_imitation(settings, env, run.policy, run.now.lessons):
-                run.advance(lessons=lessons)
+            env = teacher_games(settings)
+            for done, share in learn_by_imitation(settings, env, run.policy, run.now.imitation):
+                run.advance(imitation=done)
                 progress.update(task, completed=share)
         task = progress.add_task(f"training {settings.rules.game.title}", total=settings.steps)
         while run.now.steps < settings.steps or not run.is_measured:
@@ -101,25 +98,29 @@ def _work(run: "_Run", say: Callable[[str], None], progress: Progress) -> None:
         run.save()
 
 
+def _check_bots(settings: Training, digests: dict[str, Any], stored: Checkpoint) -> None:
+    if bot := resume.changed_bot(settings, digests, stored.digests, stored.curve):
+        raise ValueError(
+            f"{bot} plays otherwise than when the run in {settings.out} began: give another "
+            "folder, or --same-bots if it is the same bot and never repeats its choices"
+        )
+
+
 class _Run:
     def __init__(self, settings: Training, stored: Checkpoint | None) -> None:
         self.settings = settings
-        digest = digest_of(settings.yardstick, settings.rules)
-        self.now = stored or Checkpoint({}, yardstick=digest)
-        if self.now.yardstick not in (None, digest):
-            warnings.warn(
-                f"{name_of(settings.yardstick)} may have changed since the run in {settings.out} "
-                "began. The network there learnt against the bot as it was; "
-                "for a new bot, give another folder",
-                stacklevel=3,
-            )
+        digests = resume.fingerprints(settings)
+        if stored and not settings.same_bots:
+            _check_bots(settings, digests, stored)
+        self.now = dataclasses.replace(stored or Checkpoint({}), digests=digests)
         self.pool = OpponentPool(settings)
         self.env = TrainingEnv.of(settings, self.pool.opponents, shaping=settings.shaping)
-        sizes = Counter(table.rules.num_players for table in settings.each_table())
-        commonest = sorted(size for size, _ in sizes.most_common(2))
-        tables = (settings.rules.replace(num_players=size) for size in commonest)
-        self.yardsticks = [agents.load(settings.yardstick, table) for table in tables]
-        self.model = ppo.make_model(settings, self.env, lambda: settings.learning_rate * self.decay)
+        self.eval_opponents = [
+            agents.load(settings.eval_opponent, at) for at in settings.eval_tables()
+        ]
+        self.model = ppo.make_model(
+            settings, self.env, lambda: self.decayed(settings.learning_rate)
+        )
         self.policy: Any = self.model.policy
         if stored:
             self._resume(stored)
@@ -139,8 +140,6 @@ class _Run:
         if settings.start_from is not None:
             start = start_layers(settings.start_from, settings.rules, settings.features)
             self.policy.network.adopt(start)
-        if settings.teacher is not None:  # a bad name fails before any file is made
-            agents.load(settings.teacher, settings.rules)
 
     def _resume(self, stored: Checkpoint) -> None:
         settings = self.settings
@@ -151,9 +150,9 @@ class _Run:
             elif (path := folder.snapshot_path(settings.out, steps)).exists():
                 self.pool.snapshots.append(weights.read_to_train(path, settings.rules).layers)
 
-    @property
-    def decay(self) -> float:
-        return 1 - min(1.0, self.now.steps / self.settings.steps) * (1 - FINAL_SHARE)
+    def decayed(self, start: float | None) -> float:
+        assert start is not None
+        return start * (1 - min(1.0, self.now.steps / self.settings.steps) * (1 - FINAL_SHARE))
 
     @property
     def is_measured(self) -> bool:
@@ -188,7 +187,7 @@ class _Run:
             self.timed_steps, self.seconds, self.env.seconds = 0, 0.0, 0.0
         began, size = time.perf_counter(), self.settings.games * self.settings.rollout
         self.pool.refresh(self.network().layers)
-        self.model.ent_coef = self.settings.entropy * self.decay
+        self.model.ent_coef = self.decayed(self.settings.entropy)
         self.model.learn(size, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         self.advance(steps=self.now.steps + size)
         self.timed_steps += size
@@ -209,22 +208,20 @@ class _Run:
         """Adds a point to the curve and a snapshot to the pool, and saves all."""
         if self.now.steps >= self.settings.steps:
             self._average()
-        network, points, rates = self.network(), [], []
-        for yardstick in self.yardsticks:
-            players = yardstick.rules.num_players
-            learner = network.bot("learner", yardstick.rules, 0)
-            seed = int(fold_in(self.settings.seed, _CURVE_DEALS))
-            rate = win_rate(learner, yardstick, self.settings.curve_games // players, seed)
-            mean, margin = round(rate.mean, 5), round(rate.margin, 5)
-            points.append(Point(network.steps, players, mean, margin, rate.games))
-            self.model.logger.record(f"win_rate/{players}_players", rate.mean)
-            rates.append(f"{rate} with {players} players")
-        self.advance(curve=(*self.now.curve, *points), lessons=None)
+        settings, network, rates = self.settings, self.network(), []
+        points = [
+            measure(network, bot, settings.curve_games, settings.seed)
+            for bot in self.eval_opponents
+        ]
+        for point in points:
+            self.model.logger.record(f"win_rate/{point.players}_players", point.win_rate)
+            rates.append(f"{WinRate(*point[2:])} with {point.players} players")
+        self.advance(curve=(*self.now.curve, *points), imitation=None)
         self.pool.snapshots.append(network.layers)
         self.save()
         self.publish()
         self.model.logger.dump(network.steps)
-        against = name_of(self.settings.yardstick)
+        against = name_of(settings.eval_opponent)
         return f"step {network.steps:>11,}: against {against}, {', '.join(rates)}"
 
     def _average(self) -> None:

@@ -35,6 +35,15 @@ def start_layers(name: str, rules: Rules, format_version: int | None) -> Array:
     return layers
 
 
+def strongest_start(rules: Rules, format_version: int | None) -> str | None:
+    """The newest shipped network that a run on this format of the features can start from."""
+    description = describe(rules.game)
+    newest = description.encoder(format_version).FORMAT_VERSION
+    networks = [name for name, bot in description.bots.items() if isinstance(bot, Network)]
+    fitting = [name for name in networks if (read_start(name, rules).format_version or 0) <= newest]
+    return fitting[-1] if fitting else None
+
+
 def versioned_start(name: str, rules: Rules) -> str:
     """`kaboo/ppo` as `kaboo-v0/ppo-v0`, and `ppo` as `ppo-v0`. A file's name stays as it is."""
     game, bot = _split(name, rules)

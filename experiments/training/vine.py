@@ -10,17 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from agents.compiled_bot import CompiledBot
 from agents.network.bot import NetworkBot
 from cardtable.compiler import Array
 from cardtable.core.state_array import StateArray
 from cardtable.envs.single_agent import SingleAgentBatch
 from experiments.training.env import TrainingEnv, undiscounted
+from experiments.training.network import BARRED
 from experiments.training.settings import Training
 
 NO_BRANCH = -1
 TEMPERATURE = 2.5  # of the policy that picks branches, so that it also tries what is unlikely
-_ALIKE, _BARRED = 1e-4, 1e4  # gaps between logits
+_ALIKE = 1e-4  # a gap between logits
 
 
 class Branches(NamedTuple):
@@ -39,12 +39,11 @@ class Vine:
 
     def __init__(self, settings: Training, env: TrainingEnv, layers: Array, seed: int) -> None:
         """`layers` must hold the learner's network during each rollout."""
-        for bot in env.parts[0].batch.opponents:
-            if not isinstance(bot, CompiledBot):
-                raise ValueError(
-                    "branches copy games in mid-play, so each opponent must be a built-in bot or "
-                    f"a weights file, not {getattr(bot, 'name', bot)}"
-                )
+        if env.users_bots:
+            raise ValueError(
+                "branches copy games in mid-play, so each opponent must be a built-in bot or "
+                f"a weights file, not {env.users_bots[0].name}"
+            )
         self._settings, self._env, self._layers = settings, env, layers
         self._rng = np.random.default_rng(seed)
         self._choices: list[Array] = []
@@ -106,7 +105,7 @@ def pick(log_chances: Array, most: int, rng: np.random.Generator) -> Array:
     logit is left out: the two look alike to the network, as two unseen cards do.
     """
     gaps = log_chances.max(axis=1, keepdims=True) - log_chances
-    rivals, keys = (gaps > _ALIKE) & (gaps < _BARRED), np.full_like(gaps, -np.inf)
+    rivals, keys = (gaps > _ALIKE) & (gaps < -BARRED / 2), np.full_like(gaps, -np.inf)
     keys[rivals] = rng.exponential(size=rivals.sum()) - gaps[rivals] / TEMPERATURE
     keys[np.arange(len(keys)), log_chances.argmax(axis=1)] = np.inf
     choices = np.argsort(-keys, axis=1, kind="stable")[:, :most]

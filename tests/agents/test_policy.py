@@ -90,7 +90,7 @@ def test_it_draws_by_its_probabilities(game):
         assert chances[range(4000), actions].all()
         drawn = np.bincount(actions, minlength=chances.shape[1]) / 4000
         assert drawn == pytest.approx(chances.mean(axis=0), abs=0.025)
-        assert (chances.max(axis=1).mean() < 0.99) == (name not in ("ppo", "heuristic"))
+        assert (chances.max(axis=1).mean() < 1) == (name not in ("ppo", "heuristic"))
         env = dealt(game, int(batch.seeds[7]), num_players=2)
         env.step(int(batch.states.games["recent_actions"][7, 0]))
         assert bot.probabilities(env.seat(env.agent_selection)) == pytest.approx(chances[7])

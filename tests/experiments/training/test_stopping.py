@@ -1,6 +1,7 @@
 """A run loses nothing, and saves no garbage, however it is stopped or taken up again."""
 
 import dataclasses
+import errno
 import json
 import random
 
@@ -13,7 +14,7 @@ import agents
 import kabooenv
 from agents import description
 from agents.network import weights
-from experiments.training import checkpoint, folder, imitation, run
+from experiments.training import checkpoint, curve, folder, run
 from experiments.training.env import TrainingEnv
 from experiments.training.exploit import Exploit, exploit
 from experiments.training.muon import Muon
@@ -91,9 +92,9 @@ def test_a_run_that_diverges_keeps_its_last_good_state(tmp_path, monkeypatch, nu
     ("owner", "name", "call", "kept"),
     [
         (Muon, "step", 3, 256),
-        (run, "win_rate", 1, 0),
-        (run, "win_rate", 4, 512),
-        (run, "win_rate", 5, 1024),
+        (curve, "win_rate", 1, 0),
+        (curve, "win_rate", 4, 512),
+        (curve, "win_rate", 5, 1024),
         (checkpoint, "write_tensors", 3, 1024),
         (weights, "save", 5, 1024),
         (weights, "save", 6, 1024),
@@ -116,29 +117,35 @@ def test_ctrl_c_at_any_moment_loses_no_update_and_no_point(
 
 @pytest.mark.parametrize(("owner", "name"), [(TrainingEnv, "step_wait"), (Muon, "step")])
 def test_imitation_goes_on_as_if_it_had_never_stopped(tmp_path, monkeypatch, owner, name):
-    whole = Training(RULES, tmp_path / "whole", 1, teacher="heuristic", lessons=640, **TINY)
+    whole = Training(RULES, tmp_path / "whole", 1, teacher="heuristic", demonstrations=640, **TINY)
     train(whole)
     stopped = dataclasses.replace(whole, out=tmp_path / "stopped")
     asked = after(monkeypatch, TrainingEnv, "teachers_choices", 0, None)
     after(monkeypatch, owner, name, 7, ctrl_c)
     with pytest.raises(KeyboardInterrupt):
         train(stopped)
-    assert checkpoint.read(stopped)[1].lessons.updates == (6 if owner is Muon else 0)
+    assert checkpoint.read(stopped)[1].imitation.updates == (6 if owner is Muon else 0)
     train(stopped)
     assert len(asked) == 640 // 32
     first = (folder.snapshot_path(settings.out, 0) for settings in (whole, stopped))
     assert len({weights.read(path, RULES).layers.tobytes() for path in first}) == 1
 
 
-@pytest.mark.filterwarnings("ignore:.*may have changed")
-def test_lessons_from_games_that_do_not_replay_are_taken_again(tmp_path, monkeypatch):
+def test_demonstrations_from_games_that_do_not_replay_are_taken_again(tmp_path, monkeypatch):
     rng = random.Random(0)
 
     def unseeded(seat):
         return rng.choice(seat.legal_actions)
 
     settings = Training(
-        RULES, tmp_path, 1, yardstick=unseeded, teacher="heuristic", lessons=96, **TINY
+        RULES,
+        tmp_path,
+        1,
+        eval_opponent=unseeded,
+        same_bots=True,
+        teacher="heuristic",
+        demonstrations=96,
+        **TINY,
     )
     asked = after(monkeypatch, TrainingEnv, "teachers_choices", 0, None)
     after(monkeypatch, Muon, "step", 1, ctrl_c)
@@ -152,9 +159,9 @@ def test_lessons_from_games_that_do_not_replay_are_taken_again(tmp_path, monkeyp
 def test_work_is_saved_as_it_goes_in_case_of_a_kill(tmp_path, monkeypatch):
     monkeypatch.setattr(run, "SAVE_SECONDS", 0)
     saved = after(monkeypatch, checkpoint, "write", 0, None)
-    train(Training(RULES, tmp_path, 1024, teacher="heuristic", lessons=64, **TINY))
+    train(Training(RULES, tmp_path, 1024, teacher="heuristic", demonstrations=64, **TINY))
     states = [state for _, state in saved]
-    assert [state.lessons.updates for state in states if state.lessons] == [0, 0, 1, 2, 3, 4, 5]
+    assert [state.imitation.updates for state in states if state.imitation] == [0, 0, 1, 2, 3, 4, 5]
     assert {state.steps for state in states} == {0, 256, 512, 768, 1024}
 
 
@@ -203,28 +210,55 @@ def test_a_damaged_checkpoint_is_refused_by_name(tmp_path, change, cause):
         train(settings)
 
 
-def test_a_run_says_when_its_yardstick_has_changed(tmp_path, recwarn):
-    def picks(place):
-        return lambda seat: seat.legal_actions[place]
+class Picks:
+    """One of its legal actions, as a file that the run knows nothing of says."""
 
-    for place in (0, 0):
-        train(Training(RULES, tmp_path, 1, yardstick=picks(place), **TINY))
-    assert not [warning for warning in recwarn if "have changed" in str(warning.message)]
-    with pytest.warns(UserWarning, match="<lambda> may have changed since the run"):
-        train(Training(RULES, tmp_path, 1, yardstick=picks(-1), **TINY))
+    def __init__(self, file):
+        self.file = file
+        file.write_text("0")
+
+    def __call__(self, observations, masks):
+        order = np.arange(1, masks.shape[1] + 1)[:: 1 if self.file.read_text() == "0" else -1]
+        return np.eye(len(order))[(masks * order).argmax(axis=1)]
 
 
-def test_the_steps_of_the_first_release_still_work(tmp_path):
-    settings = Training(RULES, tmp_path, teacher="heuristic", lessons=64, **TINY)
-    envs = [imitation.lesson_games(settings) for _ in range(2)]
-    pupil, other = (run.ppo.make_model(settings, env, lambda: 0).policy for env in envs)
-    features, choices = imitation.watch(settings, envs[0])
-    assert 32 < len(features) == len(choices) <= 64
-    imitation.imitate(settings, envs[1], pupil)
-    assert not torch.equal(pupil.network["core"].weight, other.network["core"].weight)
-    checkpoint.save(settings, pupil, 7, [])
-    assert checkpoint.restore(settings, other) == (7, [])
-    assert torch.equal(pupil.network["core"].weight, other.network["core"].weight)
+@pytest.mark.parametrize("role", ["eval_opponent", "opponents", "teacher"])
+def test_a_run_does_not_go_on_with_a_bot_that_plays_otherwise(tmp_path, role):
+    bot = agents.Policy(Picks(file := tmp_path / "place"), "float", "sensible", "mine")
+    rules, given = RULES.replace(max_turns=6), {role: bot, "demonstrations": 32, **TINY}
+    for steps in (256, 512):
+        train(Training(rules, tmp_path / "run", steps, **given))
+    file.write_text("-1")
+    before = files(tmp_path)
+    with pytest.raises(ValueError, match=r"mine plays otherwise .* --same-bots"):
+        train(Training(rules, tmp_path / "run", 768, **given))
+    assert files(tmp_path) == before
+    assert (
+        train(Training(rules, tmp_path / "run", 768, same_bots=True, **given)).curve[-1][0] == 768
+    )
+
+
+def test_a_run_of_an_earlier_release_knows_its_bot_by_its_curve(tmp_path):
+    bot = agents.Policy(Picks(file := tmp_path / "place"), "float", "sensible", "mine")
+    settings = Training(
+        RULES, tmp_path / "run", 1, eval_opponent=bot, **TINY | {"curve_games": 200}
+    )
+    train(settings)
+    rewrite(checkpoint.path_of(settings), lambda _, about: about.update(yardstick_digest='"5f"'))
+    train(settings)
+    file.write_text("-1")
+    with pytest.raises(ValueError, match="mine plays otherwise"):
+        train(settings)
+
+
+def test_a_folder_that_cannot_be_locked_is_refused(tmp_path, monkeypatch):
+    def no_locks(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", no_locks)
+    with pytest.raises(ValueError, match="cannot be locked"):
+        train(Training(RULES, tmp_path / "run", 1, **TINY))
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("released", [False, True])
@@ -239,7 +273,7 @@ def test_a_run_goes_on_with_the_versions_that_it_began_with(tmp_path, monkeypatc
     old = dataclasses.replace(now, bots=first, encoders=now.encoders[:1])
     monkeypatch.setitem(description._DESCRIPTIONS, "kaboo-v0", old)
     bots = {"opponents": ("self", "heuristic@plain", "ppo"), "teacher": "heuristic"}
-    settings = Training(RULES, tmp_path, 256, start_from="ppo", lessons=32, **bots, **TINY)
+    settings = Training(RULES, tmp_path, 256, start_from="ppo", demonstrations=32, **bots, **TINY)
     train(settings)
     if released:
         rewrite(checkpoint.path_of(settings), as_released)
@@ -251,8 +285,8 @@ def test_a_run_goes_on_with_the_versions_that_it_began_with(tmp_path, monkeypatc
 
     assert (network.steps, network.format_version) == (512, 1)
     assert (
-        "--opponents self heuristic-v0@plain ppo-v0 --yardstick heuristic-v0 --start-from ppo-v0 "
+        "--opponents self heuristic-v0@plain ppo-v0 --eval-opponent heuristic-v0 --start-from ppo-v0 "
         "--teacher heuristic-v0 "
     ) in network.command
-    with pytest.raises(ValueError, match="another run, with yardstick='heuristic-v0'"):
-        train(dataclasses.replace(settings, yardstick="heuristic-v1"))
+    with pytest.raises(ValueError, match="another run, with eval_opponent='heuristic-v0'"):
+        train(dataclasses.replace(settings, eval_opponent="heuristic-v1"))

@@ -13,6 +13,7 @@ from agents import description
 from agents.match import win_rate, win_shares
 from agents.network import weights
 from agents.network.bot import NetworkBot
+from agents.registry import weights_path
 from experiments.cli import main
 from experiments.training.env import TrainingEnv
 from experiments.training.exploit import Exploit, exploit, own_folder
@@ -123,6 +124,7 @@ def test_a_game_that_nobody_wins_counts_as_lost(tmp_path):
     rules = kungfood_v1.Rules(num_players=3, max_turns=3, starting_ki=500)
     trained = train(Training(rules, tmp_path, 256, start_from="kungfood-v0/ppo", **TINY))
     assert [point.win_rate for point in trained.curve] == [0, 0]
+    assert min(point.margin for point in trained.curve) > 0.4  # from five deals
     assert "kungfood-v1 " in (command := weights.read(trained.weights, rules).command)
     assert "--start-from kungfood-v0/ppo-v0 " in command
 
@@ -157,7 +159,7 @@ def test_a_network_may_be_trained_on_all_legal_actions(tmp_path):
 
 
 def test_a_teacher_gives_a_head_start(tmp_path):
-    settings = Training(RULES, tmp_path, 256, teacher="heuristic", lessons=12_000, **QUICK)
+    settings = Training(RULES, tmp_path, 256, teacher="heuristic", demonstrations=12_000, **QUICK)
     assert train(settings).curve[0].win_rate > 0.2
 
 
@@ -170,12 +172,15 @@ def test_a_policy_is_an_opponent_a_teacher_and_a_victim(tmp_path, memory):
         return masks * (masks.cumsum(axis=1) == masks.sum(axis=1, keepdims=True)), state + 1
 
     policy = agents.Policy(last_action, "float", "sensible", "last", memory, state_size=1)
-    training = Training(RULES, tmp_path, 256, teacher=policy, lessons=64, **TINY)
+    training = Training(RULES, tmp_path, 256, teacher=policy, demonstrations=64, **TINY)
     assert exploit(Exploit(policy, training, test_games=16)).games == 16
     assert max(rows) == TINY["games"]
     stored = json.loads((tmp_path / "exploit.json").read_text())
     assert stored["bot"] == "last"
-    assert "--opponents last --yardstick last --teacher last " in stored["training"]
+    assert (
+        "--opponents last --eval-opponent last --start-from ppo-v1 --teacher last "
+        in stored["training"]
+    )
 
 
 def test_shaping_changes_a_games_rewards_by_a_constant():
@@ -236,19 +241,18 @@ def test_a_folder_with_another_run_is_left_alone(tmp_path):
         ("--tables 2,pairs=true --opponents ppo-v0", "was trained with pairs=False"),
         ("--branches 0", "branches"),
         ("--branches 2 --shaping", "shaping cannot go with branches"),
-        ("--vf-coef -1", "value_weight must be from 0 to 100"),
+        ("--vf-coef -1", "(--vf-coef) must be from 0 to 100"),
         ("--device abacus", "abacus"),
         ("--device meta", "'meta' cannot be used"),
-        ("--ent-coef 2", "entropy"),
-        ("--num-envs 1 --n-steps 1", "games times rollout"),
-        ("--batch-size 1", "minibatch"),
+        ("--ent-coef nan", "entropy"),
+        ("--num-envs 1 --n-steps 1", "times rollout (--n-steps)"),
+        ("--batch-size 1", "--batch-size"),
         ("--threads 1000000", "threads"),
         ("--features 9", "features"),
         ("--teacher nobody", "nobody"),
         ("--start-from heuristic", "no network 'heuristic': give ppo-v0"),
         ("--start-from kungfood-v0/ppo", "is for kungfood-v0"),
         ("--rule jokers=1 jokers=2", "two values"),
-        ("--entropy nan", "entropy"),
         ("--start-from gone.safetensors", "gone.safetensors"),
         ("--rule jokers=3", "jokers"),
     ],
@@ -260,24 +264,46 @@ def test_a_mistake_is_one_line_and_writes_nothing(tmp_path, capsys, flags, named
     assert not (tmp_path / "run").exists()
 
 
-def test_exploit_finds_the_hole_in_a_weak_bot(tmp_path):
+def test_exploit_finds_the_hole_in_a_weak_bot_from_scratch(tmp_path):
     training = Training(RULES, tmp_path, 40_000, **QUICK)
-    rate = exploit(Exploit("random", training, test_games=400))
-    assert rate.mean - rate.margin > 0.8
+    found = exploit(Exploit("random", training, test_games=400, from_scratch=True))
+    assert found.lower_bound > 0.3
     stored = json.loads((tmp_path / "exploit.json").read_text())
-    assert (stored["bot"], stored["games"], stored["win_rate"]) == ("random-v0", 400, rate.mean)
+    assert (stored["bot"], stored["games"], stored["win_rate"]) == ("random-v0", 400, found.mean)
+    assert "--start-from" not in stored["training"]
+
+
+def test_exploit_never_reports_less_than_the_strongest_shipped_network(tmp_path):
+    ruinous = Training(RULES, tmp_path, 2048, learning_rate=0.5, **TINY)
+    found = exploit(Exploit("heuristic", ruinous, test_games=2000))
+    first = weights.read(min((tmp_path / "snapshots").iterdir()), RULES)
+    assert (
+        first.layers.tobytes() == weights.read(weights_path("ppo", RULES), RULES).layers.tobytes()
+    )
+    assert found.network == "ppo-v1"
+    assert found.lower_bound > 0.05
+
+
+def test_exploit_compares_with_an_even_share_of_the_games_that_are_won(tmp_path):
+    rules = kungfood_v1.Rules(num_players=2, max_turns=10)
+    found = exploit(Exploit("heuristic", Training(rules, tmp_path, 256, **TINY), test_games=2000))
+    assert found.even_share < found.mean < 0.5
+    assert 0 < found.lower_bound < found.mean - found.even_share
+    assert "heuristic is exploitable" in found.summary("heuristic", 2)[-1]
 
 
 def test_a_response_to_a_changed_bot_gets_a_folder_of_its_own(tmp_path):
-    def policy(power):
+    def against(power):
         def leaning(observations, masks):
             return masks * np.arange(1, masks.shape[1] + 1) ** power
 
-        return agents.Policy(leaning, name="mine")
+        bot = agents.Policy(leaning, "float", "sensible", name="mine")
+        return Exploit(bot, Training(RULES.replace(max_turns=6), tmp_path / "run", 256, **TINY), 4)
 
-    training = Training(RULES, tmp_path / "run", 256, **TINY)
-    exploit(Exploit(policy(1.0), training, test_games=4))
-    assert own_folder(Exploit(policy(1.0), training)).out == training.out
-    moved = own_folder(Exploit(policy(2.0), training)).out
-    assert moved.parent == tmp_path
-    assert not moved.exists()
+    exploit(against(1.0))
+    assert own_folder(against(1.0)).out == tmp_path / "run"
+    moved = own_folder(against(2.0))
+    assert moved.out.parent == tmp_path
+    assert not moved.out.exists()
+    exploit(Exploit(against(2.0).bot, moved, 4))
+    assert own_folder(against(2.0)).out == moved.out

@@ -11,13 +11,12 @@ from agents.network.features import CHOICES
 from agents.registry import weights_path
 from experiments.training import ppo, vine
 from experiments.training.env import TrainingEnv
-from experiments.training.network import SetNetwork
+from experiments.training.network import BARRED, SetNetwork
 from experiments.training.run import train
 from experiments.training.settings import Training
 from experiments.training.vine import NO_BRANCH, Vine, branch_loss, pick
 
 RULES = kabooenv.Rules(num_players=2)
-BARRED = -1e8
 
 
 def picks(logits, most, games=20_000):
@@ -100,7 +99,7 @@ def test_a_network_learns_from_branches_alone(tmp_path, monkeypatch):
 
 
 def test_an_opponent_that_is_a_users_code_is_refused(tmp_path):
-    mine = agents.Policy(lambda observations, masks: masks, name="mine")
+    mine = agents.Policy(lambda observations, masks: masks, "raw", "legal", name="mine")
     with pytest.raises(ValueError, match="built-in bot or a weights file, not mine"):
         train(Training(RULES, tmp_path / "run", opponents=("self", mine), branches=2))
     assert not (tmp_path / "run").exists()
