@@ -211,7 +211,7 @@ def test_a_damaged_checkpoint_is_refused_by_name(tmp_path, change, cause):
 
 
 class Picks:
-    """One of its legal actions, as a file that the run knows nothing of says."""
+    """Its first or last action, as a file says."""
 
     def __init__(self, file):
         self.file = file
