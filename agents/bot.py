@@ -123,5 +123,11 @@ class Bot(ABC):
             raise ValueError(f"{self.name} was loaded for {self.rules}, and cannot play {rules}")
 
 
+def draw(chances: Array, seeds: Array) -> Array:
+    """An action from each row of chances, by that row's seed."""
+    running = chances.cumsum(axis=1)
+    return (running > ((seeds >> np.uint64(12)) / 2**52 * running[:, -1])[:, None]).argmax(axis=1)
+
+
 def every_seat(games: int) -> Array:
     return np.full(games, EVERYONE, np.uint8)

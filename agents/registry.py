@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from agents import random_bot
+from agents import random_bot, tabular
 from agents.bot import Bot
 from agents.compiled_bot import CompiledBot
 from agents.description import Heuristic, Network, NetworkSearch, Search, Version, describe
@@ -54,7 +54,9 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
         return _users(getattr(bot, "__name__", repr(bot)), rules, seed, bot)
     name = os.fspath(bot)
     if version := _version(name, rules):
-        return _built_in(versioned(name, rules), version, rules, seed)
+        made: Any = _built_in(versioned(name, rules), version, rules, seed)
+        made.is_built_in = True
+        return made
     if name.lower().endswith(".onnx"):
         return PolicyBot(name, rules, seed, Policy.from_onnx(name))
     if name.lower().endswith((".zip", ".pt", ".pth")):
@@ -63,6 +65,10 @@ def load(bot: Any, rules: Rules, seed: int | None = 0) -> Bot:
         )
     file, variant = split_temperature(name)
     if file.endswith(".safetensors") or os.path.isfile(file):
+        if weights.metadata_of(file).get("format") == tabular.FORMAT:
+            if variant is not None:
+                raise ValueError(f"{file}: an equilibrium takes no temperature")
+            return tabular.read(file, file, rules, seed)
         return _network(file, Path(file), rules, seed, variant)
     if ":" in name:
         return _users(name, rules, seed, as_policy(import_bot(name)))
@@ -105,14 +111,14 @@ def _newest(stem: str, rules: Rules) -> str:
     """The version that a bare name means. Any other name stays as it is."""
     for name, version in reversed(list(describe(rules.game).bots.items())):
         if name.rpartition("-")[0] == stem and (
-            not isinstance(version, NetworkSearch) or can_play(version.network.weights, rules)
+            not isinstance(version, NetworkSearch) or _can_play(version.network.weights, rules)
         ):
             return name
     return stem
 
 
 @functools.lru_cache(maxsize=64)
-def can_play(path: Path, rules: Rules) -> bool:
+def _can_play(path: Path, rules: Rules) -> bool:
     """A damaged file is an error."""
     return not weights.read_to_train(path, rules).misfit(rules)
 

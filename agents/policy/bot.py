@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.bot import Bot, every_seat
+from agents.bot import Bot, draw, every_seat
 from agents.deadline import LateError, call_within
 from agents.network.fit import misfit, option_values
 from agents.policy.policy import Policy
@@ -121,9 +121,8 @@ class PolicyBot(Bot):
         self._check_rules(states.rules)
         rows, actions = np.flatnonzero(states.asks(seats)), np.full(len(states), -1, np.int64)
         if len(rows):
-            running = self._remembering(states, rows, ids).cumsum(axis=1)
-            bits = fold_in(seeds[rows], states.games["moves"][rows]) >> np.uint64(12)
-            actions[rows] = (running > (bits / 2**52 * running[:, -1])[:, None]).argmax(axis=1)
+            own_seeds = fold_in(seeds[rows], states.games["moves"][rows])
+            actions[rows] = draw(self._remembering(states, rows, ids), own_seeds)
         return actions
 
     def _remembering(self, states: StateArray, rows: Array, ids: Array) -> Array:

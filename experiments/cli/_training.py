@@ -23,7 +23,8 @@ _SETTINGS = {
     "entropy": "The entropy bonus at the start; it falls likewise.  "
     "[default: 0.04; 0.005 from a trained network]",
     "gae_lambda": "Lambda of the advantage estimate.",
-    "gamma": "The discount for each decision. Below 1, a win is worth more if it comes sooner.",
+    "gamma": "The discount of a win, for each decision.  "
+    "[default: 1; 0.995 to 0.97 at larger tables where nobody may win]",
     "branches": "Where the policy is unsure, try up to this many actions in copies of the game.",
     "value_weight": "The weight of the critic's loss.",
     "average": "End with the mean of the snapshots of this last share of the run.",

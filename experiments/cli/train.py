@@ -8,7 +8,7 @@ import click
 from experiments.cli._options import WithLists, example, parse_rules, plays_a_game
 from experiments.cli._training import holds_run, require_trainer, trains
 from experiments.terminal import say
-from experiments.training.settings import ALL_TABLES, Training
+from experiments.training.settings import Training, all_tables
 
 _PLAYERS = "Train at this table size alone.  [default: half with 2 players, the rest 3, 4, 6 and 8]"
 
@@ -47,7 +47,7 @@ _PLAYERS = "Train at this table size alone.  [default: half with 2 players, the 
     help="Whom the learning curve is measured against.",
 )
 @trains(Training.steps)
-def command(tables: tuple[str, ...], **settings: Any) -> None:
+def command(tables: tuple[int | str, ...], **settings: Any) -> None:
     """Train a network by self-play, and write its weights and learning curve.
 
     GAME is a name, such as kaboo or kungfood, or an id, such as kungfood-v0.
@@ -55,7 +55,8 @@ def command(tables: tuple[str, ...], **settings: Any) -> None:
     """
     given = click.get_current_context().params
     names_a_size = given["players"] or "num_players" in parse_rules(given["settings"])
-    training = Training(tables=tables or (() if names_a_size else ALL_TABLES), **settings)
+    tables = tables or (() if names_a_size else all_tables(settings["rules"]))
+    training = Training(tables=tables, **settings)
     require_trainer()
     from experiments.training.run import train
 

@@ -82,7 +82,7 @@ class TrainingEnv(MaskedVecEnv):
         shaping: bool = False,
         format_version: int | None = None,
         actions: str = "sensible",
-        gamma: float = 1.0,
+        gamma: float | None = 1.0,
         threads: int = 1,
     ) -> None:
         if shaping:

@@ -22,6 +22,7 @@ from experiments.training.start import read_start, versioned_start
 
 _FROM_SCRATCH = {"learning_rate": 3e-3, "entropy": 0.04}
 _FROM_A_NETWORK = {"learning_rate": 5e-4, "entropy": 0.005}  # or it would unlearn its start
+_OPEN = ("features", "gamma", "learning_rate", "entropy")  # which may be None
 _EVAL_DIGEST = "yardstick_digest"
 
 
@@ -80,10 +81,10 @@ def changed_bot(
 
 
 def _repeats(settings: Training, bot: Any, rules: Rules, point: Point) -> bool:
-    if not (snapshot := folder.snapshot_path(settings.out, point.steps)).exists():
+    if not (path := settings.out / folder.WEIGHTS).exists():
         return False
     opponent = agents.load(bot, rules.replace(num_players=point.players))
-    again = measure(weights.read_to_train(snapshot, rules), opponent, point.games, settings.seed)
+    again = measure(weights.read_to_train(path, rules), opponent, point.games, settings.seed)
     return again.win_rate == point.win_rate
 
 
@@ -104,14 +105,14 @@ def _filled(settings: Training, stored: Mapping[str, Any]) -> Training:
         return spell(recall(given, was), settings.rules) if is_bare else given
 
     pairs = zip_longest(settings.opponents, stored.get("opponents", [])[: len(settings.opponents)])
-    left_open = (name for name in ("features", *_FROM_SCRATCH) if getattr(settings, name) is None)
+    left_open = (name for name in _OPEN if getattr(settings, name) is None)
     return dataclasses.replace(
         settings,
         opponents=tuple(version(*pair) for pair in pairs),
         eval_opponent=version(settings.eval_opponent, stored.get("yardstick")),
         teacher=version(settings.teacher, stored.get("teacher")),
         start_from=version(settings.start_from, stored.get("start_from"), versioned_start),
-        **{name: stored[name] for name in left_open},
+        **{name: stored.get(name) for name in left_open},
     )
 
 

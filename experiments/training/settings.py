@@ -29,6 +29,8 @@ CHECKPOINT = "checkpoint.safetensors"
 
 # These may change when a run is taken up again.
 _NOT_THE_RUN = ("out", "steps", "device", "threads", "checkpoints", "curve_games")
+# By the number of players, where nobody may win. With no discount, a network learns to stall.
+_DISCOUNTS = {3: 0.995, 4: 0.99, 5: 0.98, 6: 0.98, 7: 0.97, 8: 0.97}
 _STORED_AS = {"eval_opponent": "yardstick", "demonstrations": "lessons"}
 _FLAGS = {  # as CleanRL and Stable-Baselines3 spell them
     "games": "num_envs",
@@ -82,7 +84,7 @@ class Training:
     curve_games: int = 4000
     actions: str = "sensible"  # or "legal": those that the network chooses among
     features: int | None = None  # their format version; None is the start's, or else the newest
-    gamma: float = 1.0  # the discount, for each decision of the learner
+    gamma: float | None = None  # the discount for each decision; None goes by the table
     average: float = 0.0  # the last share of the run, the mean of whose snapshots is the result
     branches: int = 1  # the most actions tried from one state; see `experiments.training.vine`
     value_weight: float = 0.5  # of the critic's loss
@@ -95,7 +97,7 @@ class Training:
         description.encoder()  # a game that has no features is refused before all else
         formats: list[Any] = [encoder.FORMAT_VERSION for encoder in description.encoders]
         entries = tuple(self.tables) or (self.rules.num_players,)
-        gamma = _number("gamma", self.gamma)
+        gamma = None if self.gamma is None else _number("gamma", self.gamma)
         is_list = isinstance(self.opponents, Sequence) and not isinstance(self.opponents, str)
         shares = {name: value for name in _SHARES if (value := getattr(self, name)) is not None}
         clean = {
@@ -194,7 +196,15 @@ def _spec(bot: Any) -> Any:
     return os.fspath(bot) if isinstance(bot, os.PathLike) else as_policy(bot)
 
 
-def read_table(entry: int | str, rules: Rules, gamma: float) -> Table:
+def all_tables(rules: Rules) -> tuple[int, ...]:
+    """`ALL_TABLES`, or for rules that cannot seat them all, their own size."""
+    try:
+        return tuple(rules.replace(num_players=size).num_players for size in ALL_TABLES)
+    except ValueError:
+        return (rules.num_players,)
+
+
+def read_table(entry: int | str, rules: Rules, gamma: float | None) -> Table:
     """From `4`, or `4,pairs=true,gamma=0.99`. What it does not name is as given here."""
     size, *changes = entry.split(",") if isinstance(entry, str) else [""]
     is_number = size.strip().isdecimal() and len(size) < 20
@@ -206,9 +216,12 @@ def read_table(entry: int | str, rules: Rules, gamma: float) -> Table:
         if "num_players" in options:
             raise ValueError("its size comes first, with no name")
         discount = options.pop("gamma", gamma)
+        table = rules.replace(num_players=players, **options)
+        if discount is None:
+            return Table(table, 1.0 if table.is_zero_sum else _DISCOUNTS.get(players, 1.0))
         with contextlib.suppress(ValueError, TypeError):
             discount = float(discount)
-        return Table(rules.replace(num_players=players, **options), _number("gamma", discount))
+        return Table(table, _number("gamma", discount))
     except ValueError as error:
         raise ValueError(f"the table {short_repr(entry)}: {error}") from None
 

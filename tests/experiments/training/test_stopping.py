@@ -285,8 +285,8 @@ def test_a_run_goes_on_with_the_versions_that_it_began_with(tmp_path, monkeypatc
 
     assert (network.steps, network.format_version) == (512, 1)
     assert (
-        "--opponents self heuristic-v0@plain ppo-v0 --eval-opponent heuristic-v0 --start-from ppo-v0 "
-        "--teacher heuristic-v0 "
+        "--opponents self heuristic-v0@plain ppo-v0 --eval-opponent heuristic-v0 "
+        "--start-from ppo-v0 --teacher heuristic-v0 "
     ) in network.command
     with pytest.raises(ValueError, match="another run, with eval_opponent='heuristic-v0'"):
         train(dataclasses.replace(settings, eval_opponent="heuristic-v1"))

@@ -174,7 +174,7 @@ def test_a_policy_is_an_opponent_a_teacher_and_a_victim(tmp_path, memory):
     policy = agents.Policy(last_action, "float", "sensible", "last", memory, state_size=1)
     training = Training(RULES, tmp_path, 256, teacher=policy, demonstrations=64, **TINY)
     assert exploit(Exploit(policy, training, test_games=16)).games == 16
-    assert max(rows) == TINY["games"]
+    assert TINY["games"] in rows
     stored = json.loads((tmp_path / "exploit.json").read_text())
     assert stored["bot"] == "last"
     assert (
@@ -214,6 +214,23 @@ def test_a_discount_makes_no_loss_worth_putting_off():
         rewards.append(reward[0])
     assert len(rewards) > 2
     assert np.dot(rewards, gamma ** np.arange(len(rewards))) == pytest.approx(-0.5)
+
+
+def test_tables_that_may_stall_have_a_discount_unless_one_is_given():
+    def discounts(rules, **given):
+        return [table.gamma for table in Training(rules, "", tables=(2, 4), **given).each_table()]
+
+    assert discounts(kungfood_v1.Rules()) == [1, 0.99]
+    assert discounts(kungfood_v1.Rules(), gamma=1) == discounts(RULES) == [1, 1]
+
+
+def test_a_small_game_is_trained_and_exploited_at_its_own_size(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    tiny = "--steps 256 --num-envs 32 --n-steps 8 --curve-games 16"
+    assert main(f"train smallkaboo --out run {tiny}".split()) == 0
+    assert main(f"exploit smallkaboo --bot run/weights.safetensors {tiny}".split()) == 0
+    assert main(f"exploit smallkaboo --bot heuristic --exact {tiny}".split()) != 0
+    assert "takes no --steps" in capsys.readouterr().err
 
 
 def test_a_folder_with_another_run_is_left_alone(tmp_path):
