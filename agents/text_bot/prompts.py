@@ -17,6 +17,7 @@ _ANSWER = re.compile(
     r"[*_\s]*(?=([^\n<}]{0,500}))",
     re.I,
 )
+_EXPLANATION = re.compile(r"[:.] | [-\u2013(]|\u2014|,? because ")
 
 
 def prompt_for(seat: Seat) -> str:
@@ -43,8 +44,8 @@ def asked_again(prompt: str, reply: str, menu: Menu) -> str:
 
 
 def _demand(menu: Menu) -> str:
-    keys = ", ".join(menu.choices())
-    return f'End your reply with the line "Answer: X", where X is one of: {keys}'
+    """With no placeholder, which a small model would copy."""
+    return f'End your reply with "Answer:" and then one of: {", ".join(menu.choices())}'
 
 
 def read_reply(reply: str, menu: Menu) -> int | None:
@@ -52,12 +53,27 @@ def read_reply(reply: str, menu: Menu) -> int | None:
     said = _END_OF_REASONING.split(reply)[-1]
     if _START_OF_REASONING.search(said):  # it was cut off while thinking
         return None
-    marks = list(_ANSWER.finditer(said))
+    marks = [_marked(mark, menu) for mark in _ANSWER.finditer(said)]
     if not marks:
         return menu.find(said)
-    *earlier, action = (menu.find(mark[1]) for mark in marks)
-    if action is None or set(earlier) - {None, action}:
+    action, end = marks[-1]
+    if action is None or {marked for marked, _ in marks} - {None, action}:
         return None
-    afterthought = set(re.findall(r"\w+", said[marks[-1].end(1) :].lower()))
-    others = {key.lower() for key in menu.choices() if key != menu.key(action)}
-    return None if afterthought & others else action
+    return None if _names_another(said[end:].lower(), action, menu) else action
+
+
+def _marked(mark: re.Match[str], menu: Menu) -> tuple[int | None, int]:
+    """The action that follows a mark, and where the rest of the reply begins."""
+    if (action := menu.find(mark[1])) is not None:
+        return action, mark.end(1)
+    choice = _EXPLANATION.split(mark[1])[0]
+    return menu.find(choice), mark.start(1) + len(choice)
+
+
+def _names_another(text: str, action: int, menu: Menu) -> bool:
+    choices, words = menu.choices(), re.findall(r"\w+", text)
+    own = choices.pop(menu.key(action))
+    return any(
+        key.lower() in words or (does not in own and does.lower() in text)
+        for key, does in choices.items()
+    )

@@ -59,6 +59,9 @@ def replying(*replies):
         "**Answer**:\r\nA0\r\n",
         "Answer: A0: put it in the place of your unseen card",
         "Answer: A0\n\nThat keeps my total low.",
+        "Answer: **A0** (I have not seen it)",
+        "Answer: A0: put it in the",
+        "Answer: A0, because it may be high.",
         "So the answer is A0.",
         "Answer: $\\boxed{\\text{A0}}$",
         "Not A1. <answer>A0</answer>",
@@ -77,6 +80,9 @@ def test_a_reply_is_read_as_models_write_it(seat, reply):
         "I would not take A0",
         "Answer: A0 or A1",
         "Answer: A0, A1",
+        "Answer: A0 (or A1)",
+        "Answer: A0 is bad",
+        "Answer: A0 - discard it",
         "Answer: not A0",
         "Answer: B0",
         "Answer: A0\nAnswer: A1",
@@ -89,6 +95,16 @@ def test_a_reply_is_read_as_models_write_it(seat, reply):
 )
 def test_an_unclear_reply_is_never_guessed_at(seat, reply):
     assert read_reply(reply, seat.menu) is None
+
+
+def test_a_number_with_the_words_of_another_choice_is_unclear():
+    env = dealt(kungfoodenv.GAME, num_players=2)
+    while (seat := env.seat(env.agent_selection)).view.question != "rest":
+        env.step(seat.parse("pass"))
+    one, two = seat.choices()["1"], seat.choices()["2"]
+    assert read_reply(f"Answer: 1: {one}", seat.menu) == seat.parse("1")
+    assert read_reply(f"Answer: 1: {two}", seat.menu) is None
+    assert read_reply("Answer: 1 2", seat.menu) is None
 
 
 def test_it_asks_again_and_makes_no_move_for_the_model(seat):
