@@ -1,4 +1,4 @@
-"""How good a tournament's intervals are. Run `python -m tools.intervals --help`."""
+"""How good the ratings' intervals are. Run `python -m tools.intervals --help`."""
 
 import dataclasses
 import tempfile
@@ -10,15 +10,19 @@ import click
 import numpy as np
 import scipy
 
+import kabooenv
 from cardtable.compiler import Array
 from cardtable.core.game import Rules
 from experiments.cli._options import plays_a_game
+from experiments.rating.baselines import Baselines
+from experiments.rating.results import estimate_sum, sample_ratings
 from experiments.tournament import run
-from experiments.tournament.lineups import choose_lineups
+from experiments.tournament.lineups import Lineups, choose_lineups, gauntlet_lineups
+from experiments.tournament.plan import Entrant, Kind, Plan
 from experiments.tournament.settings import Settings
 from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap, SampledWins
 from experiments.tournament.statistics.luce import ELO, LuceModel
-from experiments.tournament.statistics.results import Tally, summarize
+from experiments.tournament.statistics.results import Samples, Tally, summarize
 
 _DECIDED_BY_THE_DEAL = 0.7
 
@@ -41,6 +45,18 @@ WORLDS = (
     World((-800, 0, 100, 200), seats=2, deals=90, luck="seat"),
     World((0, 100, 300), seats=2, deals=3, luck="seat"),
 )
+
+
+class Seeds(NamedTuple):
+    """A method whose seeds' ratings are normal around `_METHOD`, rated against `_BASELINES`."""
+
+    spread: float  # their standard deviation
+    deals: int
+    seats: int = 2
+
+
+SEEDS = (Seeds(40, 1000), Seeds(10, 1000), Seeds(30, 50), Seeds(30, 30, seats=4), Seeds(0, 200))
+_METHOD, _BASELINES, _DOUBT = -100, np.array([-150, 0, 70]), np.diag([4.0, 0, 4])
 
 
 def simulate(world: World, seatings: Array, random: np.random.Generator) -> Array:
@@ -75,6 +91,32 @@ def coverage(world: World, trials: int, resamples: int = RESAMPLES) -> float:
         _, low, high = rating_intervals(wins, seatings, trial, resamples).T
         covered.append((low <= truth) & (truth <= high))
     return float(np.mean(covered))
+
+
+def tally_of(wins: Array, lineups: Lineups, seed: int = 0) -> Tally:
+    """Of made-up wins: deals by seatings by seats."""
+    names = map(str, range(np.concatenate(lineups).max() + 1))
+    entrants = tuple(Entrant(name, Kind.BUILT_IN, name) for name in names)
+    rules = kabooenv.Rules(num_players=wins.shape[2])
+    tally = Tally(Plan(rules, entrants, lineups, len(wins), seed, move_seconds=1))
+    tally.wins[:], tally.deals[:] = wins, 1
+    return tally
+
+
+def seeds_coverage(method: Seeds, seeds: int, trials: int, resamples: int = RESAMPLES) -> float:
+    """The share of a group's intervals that hold the method's rating."""
+    lineups = gauntlet_lineups(seeds, len(_BASELINES), method.seats)
+    random, covered = np.random.default_rng(0), 0
+    for trial in range(trials):
+        truth = *random.normal(_METHOD, method.spread, seeds), *_BASELINES
+        world = World(truth, method.seats, method.deals, luck="seat")
+        tally = tally_of(simulate(world, np.concatenate(lineups), random), lineups, trial)
+        published = random.multivariate_normal(_BASELINES, _DOUBT).tolist()
+        fixed = Baselines("", {}, [], published, _DOUBT.tolist(), 0).sample(1 + resamples)
+        samples = Samples(tally, resamples)
+        rating = estimate_sum(samples.bootstrap, (sample_ratings(tally, samples, fixed), True))
+        covered += rating.low <= _METHOD <= rating.high
+    return covered / trials
 
 
 def widths(wins: Array, seatings: Array) -> tuple[float, float]:
@@ -124,6 +166,17 @@ def print_coverage(trials: int, resamples: int) -> None:
             f"| {', '.join(map(str, world.ratings))} | {world.seats} | {world.deals} "
             f"| a {world.luck} | {coverage(world, trials, resamples):.1%} |"
         )
+
+
+@main.command("seeds")
+@click.option("--trials", default=1000, help="Simulated groups for each cell.")
+@click.option("--resamples", default=RESAMPLES)
+def print_seeds(trials: int, resamples: int) -> None:
+    """How often a group's interval holds the rating of its method."""
+    click.echo("| seeds' spread | deals | seats | 3 seeds | 5 | 10 |\n|--:|--:|--:|--:|--:|--:|")
+    for method in SEEDS:
+        cells = (f"{seeds_coverage(method, seeds, trials, resamples):.1%}" for seeds in (3, 5, 10))
+        click.echo(f"| {' | '.join([*map(str, method), *cells])} |")
 
 
 @main.command("narrowing")

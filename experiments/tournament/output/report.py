@@ -1,5 +1,6 @@
 """`report.html`: one page with no script and no link to any other file."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ class Axis:
 
     @classmethod
     def spanning(cls, low: float, high: float) -> "Axis":
-        steps = (digit * 10**power for power in range(10) for digit in (1, 2, 5))
+        steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
         step = next(step for step in steps if (high - low) / step <= _MOST_TICKS - 1)
         first = math.floor(low / step)
         last = max(math.ceil(high / step), first + 1)
@@ -48,10 +49,12 @@ class Axis:
         """Where a value lies if it is off the axis, and otherwise nothing."""
         return "left" if value < self.ticks[0] else "right" if value > self.ticks[-1] else ""
 
+    def share(self, value: float) -> float:
+        """How far along it lies. A value that is off the axis is at its end."""
+        return min(max((value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 0), 1)
+
     def at(self, value: float) -> str:
-        """As a CSS length. A value that is off the axis is at its end."""
-        share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
-        return f"{min(max(share, 0), 1):.2%}"
+        return f"{self.share(value):.2%}"
 
 
 def _width(ratings: Sequence[Estimate]) -> float:

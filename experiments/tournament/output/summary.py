@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from rich import box
+from rich.console import Console
 from rich.table import Table
 
 from cardtable.core.game import Rules
@@ -97,6 +98,13 @@ def terminal_table(cells: Cells) -> Table:
     return table
 
 
+def plain_table(cells: Cells) -> str:
+    console = Console(width=1000, color_system=None, markup=False, emoji=False, force_jupyter=False)
+    with console.capture() as captured:
+        console.print(terminal_table(cells))
+    return captured.get()
+
+
 def _pairs(results: Results) -> Cells:
     def share(bot: str, other: str) -> str:
         estimate = results.pairs[bot, other].win_share if bot != other else None
@@ -135,8 +143,7 @@ def verdicts(results: Results) -> list[str]:
     if results.no_winner:
         share = percent(results.no_winner / results.plan.games)
         said.append(f"Nobody won {share} of the games: in the ratings and pairs, those are draws.")
-    if faulty := [f"{bot.bot} ({bot.forfeits:,})" for bot in results.standings if bot.forfeits]:
-        said.append(f"Forfeits count as losses, and these bots have some: {', '.join(faulty)}.")
+    said += forfeits(results.standings)
     plain = sum(standing.win_rate.width**2 for standing in results.standings)
     rates = [standing.adjusted_win_rate for standing in results.standings]
     if adjusted := sum(rate.width**2 for rate in rates if rate):
@@ -145,6 +152,11 @@ def verdicts(results: Results) -> list[str]:
             f"Their intervals are like those of {plain / adjusted:.1f} times the games."
         )
     return said
+
+
+def forfeits(standings: Iterable[Standing]) -> list[str]:
+    faulty = ", ".join(f"{bot.bot} ({bot.forfeits:,})" for bot in standings if bot.forfeits)
+    return [f"Forfeits count as losses, and these bots have some: {faulty}."] if faulty else []
 
 
 def _close_pairs(results: Results) -> list[str]:

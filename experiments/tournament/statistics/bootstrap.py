@@ -8,6 +8,7 @@ two bots, the result is Jeffreys' interval.
 """
 
 import math
+import statistics
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from cardtable.compiler import Array
 
 RESAMPLES = 2000
 CONFIDENCE = 0.95
+NORMAL_MARGIN = statistics.NormalDist().inv_cdf((1 + CONFIDENCE) / 2)  # in standard errors
 PRIOR_DEALS = 0.5
 ALL = slice(None)
 _LEAST_PRIOR = 1e-5  # below any that an interval's end depends on; it keeps the fit well posed
@@ -34,24 +36,28 @@ class Estimate(NamedTuple):
         return self.high - self.low
 
 
+def student_margin(freedom: float) -> float:
+    """In place of `NORMAL_MARGIN`, where the standard error is itself estimated."""
+    return float(scipy.special.stdtrit(freedom, (1 + CONFIDENCE) / 2))
+
+
 class Bootstrap:
     """Samples of sums over blocks of deals. Sample 0 is the data as it is."""
 
     def __init__(self, blocks: int, seed: int, resamples: int = RESAMPLES) -> None:
-        self._random = np.random.default_rng(seed)
-        self._weights = self._random.exponential(size=(1 + resamples, blocks))
+        self.count, self._random = 1 + resamples, np.random.default_rng(seed)
+        self._weights = self._random.exponential(size=(self.count, blocks))
         self._weights[0] = 1
         # A bootstrap of few deals is too narrow, by about as much as Student's t is wider.
-        freedom, level = max(blocks - 1, 1), (1 + CONFIDENCE) / 2
-        widths = scipy.special.stdtrit(freedom, level) / scipy.special.ndtri(level)
-        self._widening = widths * np.sqrt((blocks + 1) / freedom)
+        freedom = max(blocks - 1, 1)
+        self._widening = student_margin(freedom) / NORMAL_MARGIN * np.sqrt((blocks + 1) / freedom)
 
     def sums(self, by_block: Array, samples: slice = ALL) -> Array:
         return np.tensordot(self._weights[samples], by_block, 1)
 
     def lucky_deals(self, bots: int) -> Array:
         """Draws the weight of the prior: samples by bots."""
-        prior = self._random.gamma(PRIOR_DEALS, size=(len(self._weights), bots))
+        prior = self._random.gamma(PRIOR_DEALS, size=(self.count, bots))
         prior[0] = PRIOR_DEALS
         return np.maximum(prior, _LEAST_PRIOR)
 

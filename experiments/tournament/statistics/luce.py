@@ -14,17 +14,17 @@ _LONGEST_STEP = 3.0
 _MOST_STEPS = 200
 
 
-def rating_against(opponents: Array, shares: Array) -> Array:
-    """The rating at which a bot is expected to take its share of the wins, in each sample.
+def ratings_against(opponents: Array, shares: Array) -> Array:
+    """The ratings at which bots are expected to take their shares of the wins: samples by bots.
 
     `opponents` holds the fixed ratings of the other seats: samples by tables by seats.
     """
-    tables = scipy.special.logsumexp(opponents / ELO, axis=2)
+    tables = np.log(np.exp(opponents / ELO).sum(axis=2)).T[..., None]
     log_odds = scipy.special.logit(shares)
-    low, high = tables.min(axis=1) + log_odds, tables.max(axis=1) + log_odds
+    low, high = tables.min(axis=0) + log_odds, tables.max(axis=0) + log_odds
     while (high - low).max() > _TOLERANCE:
         middle = (low + high) / 2
-        is_low = scipy.special.expit(middle[:, None] - tables).mean(axis=1) < shares
+        is_low = scipy.special.expit(middle - tables).mean(axis=0) < shares
         low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
     return ELO * (low + high) / 2
 

@@ -134,20 +134,26 @@ class Tally:
 class Samples:
     """A tally, resampled. An array of samples has the data as it is in its first row."""
 
-    def __init__(self, tally: Tally) -> None:
+    def __init__(self, tally: Tally, resamples: int = RESAMPLES) -> None:
         self._tally, self._seatings = tally, tally.plan.seatings
-        self.bootstrap = Bootstrap(len(tally.wins), tally.plan.seed)
+        self.bootstrap = Bootstrap(len(tally.wins), tally.plan.seed, resamples)
         points = tally.wins + tally.draws
         self._points = SampledWins(self.bootstrap, points, self._seatings)
         self._observed = points.sum(axis=0)
 
-    def ratings(self, advance: Callable[[float], None] = lambda share: None) -> Array:
-        """Samples by bots, with a mean of 0. `advance` is told each further share that is done."""
-        model, size = LuceModel(self._seatings), max(1, _AT_ONCE // self._seatings.size)
+    def ratings(
+        self, advance: Callable[[float], None] = lambda share: None, same: Array | None = None
+    ) -> Array:
+        """Samples by bots, with a mean of 0. `advance` is told each further share that is done.
+
+        `same` numbers the bots anew, so that copies of one get one rating.
+        """
+        model = LuceModel(self._seatings if same is None else same[self._seatings])
+        size, count = max(1, _AT_ONCE // self._seatings.size), self.bootstrap.count
         fitted = [model.fit(self._points.at(slice(1)))]
-        for start in range(1, 1 + RESAMPLES, size):
+        for start in range(1, count, size):
             fitted.append(model.fit(self._points.at(slice(start, start + size)), fitted[0][0]))
-            advance(len(fitted[-1]) / RESAMPLES)
+            advance(len(fitted[-1]) / count)
         return np.concatenate(fitted)
 
     def standing(self, bot: int, ratings: Array) -> Standing:
