@@ -25,7 +25,7 @@ from experiments.seeding import GlobalGenerators
 ENOUGH_GAMES = 100
 _MOST_ACCIDENTS = 0.1  # the share of games in which a time limit or a crash may fall otherwise
 _TRIALS = int.from_bytes(b"trials")
-_VERSION = re.compile(r"-v\d+(?=[@/]|$)")
+_VERSION = re.compile(r"-v\d+(?=@|$)")
 _PACE = re.compile(r",?\s*\b(concurrency|timeout|retries)\s*=\s*[\w.]+")  # changes no reply
 
 
@@ -38,7 +38,7 @@ class Played(NamedTuple):
 
 
 def recall(given: str, stored: str | None) -> str:
-    """`stored`, if `given` is that without its version: `search@50` for `search-v0@50`."""
+    """Of built-in names: `stored`, if `given` is that with no version, as `ppo` is `ppo-v0`."""
     parts, was = given.split("/"), (stored or "").split("/")
     is_same = len(parts) == len(was) and all(
         part in (full, _VERSION.sub("", full)) for part, full in zip(parts, was, strict=True)

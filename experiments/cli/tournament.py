@@ -41,7 +41,9 @@ def _holds_run(rules: Rules, arguments: dict[str, Any]) -> bool:
 @seed_option()
 @click.option("--move-seconds", default=10.0, metavar="S", help="A user's bot forfeits after this.")
 @click.option("--anchor", metavar="BOT", help="The bot whose rating is 0.  [default: the mean]")
-@click.option("--workers", type=int, metavar="N", help="Local processes.  [default: all cores]")
+@click.option(
+    "--workers", type=int, metavar="N", help="Processes.  [default: all cores, if the run is long]"
+)
 @click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to play on instead.")
 @same_bots_option
 @click.option(

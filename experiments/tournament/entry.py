@@ -7,6 +7,7 @@ import itertools
 import json
 import os
 import sys
+import tempfile
 import uuid
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,8 +16,9 @@ from typing import Any
 import safetensors.numpy
 
 import agents
-from agents.policy import PolicyBot, as_policy
+from agents.policy import Policy, PolicyBot, as_policy
 from agents.registry import split_temperature, weights_path
+from agents.tabular import TabularBot
 from agents.text_bot import TextBot
 from agents.user_bot import import_bot
 from cardtable.core.game import Rules
@@ -31,7 +33,7 @@ def label(bot: Any) -> str:
     """A name as it was given, or what an object calls itself."""
     if isinstance(bot, str | os.PathLike):
         return str(os.fspath(bot))
-    if isinstance(bot, TextBot):
+    if isinstance(bot, TextBot | agents.Bot):
         return bot.name
     return str(getattr(as_policy(bot), "__name__", type(bot).__name__))
 
@@ -58,6 +60,8 @@ class Entry:
         return tuple(named.values())
 
     def _enter(self, bot: Any) -> Entrant:
+        if isinstance(bot, TabularBot):
+            return _enter_strategy(bot, self._rules)
         if isinstance(bot, agents.Bot):
             raise ValueError(
                 f"give a tournament the name of a bot, not the loaded bot {short_repr(bot)}"
@@ -68,6 +72,8 @@ class Entry:
         if names_a_module(spec):
             return self._enter_module(spec)
         loaded = agents.load(spec, self._rules)
+        if isinstance(loaded, TabularBot):
+            return _enter_strategy(loaded, self._rules)
         if not isinstance(loaded, PolicyBot):
             return enter_compiled(loaded.name, self._rules)
         entrant = self._enter_object(loaded.policy, spec)
@@ -98,7 +104,7 @@ class Entry:
         entrant = Entrant(spec, Kind.USER, spec, here=bot)
         with contextlib.suppress(Exception):  # pickling runs the user's code, which raises anything
             copy = Entrant(spec, Kind.USER, spec, pickled=packer.pack())
-            loaded = self._referee.try_out(copy)
+            loaded = self._referee.try_out(copy, isinstance(bot, Policy))
             if any(map(packer.is_own, loaded.imported)):  # anew, and so perhaps not as it is here
                 self._referee.dismiss(copy)
             else:
@@ -129,6 +135,17 @@ def enter_compiled(spec: str, rules: Rules) -> Entrant:
         _network_digest(content),
         former_sha256=_digest([content]),
         files={WEIGHTS_FILE: content},
+    )
+
+
+def _enter_strategy(bot: TabularBot, rules: Rules) -> Entrant:
+    if bot.rules != rules:
+        raise ValueError(f"{bot.name} is a strategy for {bot.rules}, and cannot play {rules}")
+    with tempfile.TemporaryDirectory() as folder:
+        bot.save(path := Path(folder, WEIGHTS_FILE))
+        files = {WEIGHTS_FILE: path.read_bytes()}
+    return Entrant(
+        bot.name, Kind.STRATEGY, bot.name, _network_digest(files[WEIGHTS_FILE]), files=files
     )
 
 

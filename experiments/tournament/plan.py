@@ -53,6 +53,7 @@ _ALWAYS_IN_ID = {
 class Kind(StrEnum):
     BUILT_IN = "built-in"
     WEIGHTS = "weights"
+    STRATEGY = "strategy"  # a table, as `solve` makes
     USER = "user"
     TEXT = "text"
 
@@ -181,6 +182,11 @@ class Plan:
             return entrant.kind is Kind.WEIGHTS
         version = describe(self.rules.game).bots[entrant.spec.partition("@")[0]]
         return isinstance(version, Random | Heuristic | Network)
+
+    @property
+    def can_be_replayed(self) -> bool:
+        """Whether its games need not keep their actions."""
+        return all(bot.kind in (Kind.BUILT_IN, Kind.WEIGHTS) for bot in self.entrants)
 
     @property
     def one_by_one(self) -> bool:

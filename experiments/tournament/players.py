@@ -26,12 +26,21 @@ ACCIDENTS = (Cause.TIMEOUT, Cause.CRASH)
 class Games:
     """Some deals, under way in one seating."""
 
-    def __init__(self, states: StateArray, deals: Array, seating: Array) -> None:
+    def __init__(self, states: StateArray, deals: Array, seating: Array, logged: bool) -> None:
         self.states, self.deals, self.seating = states, deals, seating
+        self.asked, self.ended_by, self.moves = (  # views, which follow the games
+            states.games[name] for name in ("asked", "ended_by", "moves")
+        )
         self.rewards = np.zeros((len(states), len(seating)), np.float32)
+        self.log: list[Array] | None = [] if logged else None  # actions, or -1, of each game
         self.in_play = np.ones(len(states), bool)  # not forfeited
         self.faults: dict[int, ForfeitError] = {}  # by row
         self.answers: list[Answer] = []  # of language models, whose games are played one by one
+
+    def play(self, actions: Array) -> None:
+        self.states.play(actions, self.rewards)
+        if self.log is not None:
+            self.log.append(actions)
 
     def forfeit(self, rows: Any, fault: ForfeitError) -> None:
         self.in_play[rows] = False
@@ -39,42 +48,58 @@ class Games:
 
     def asks(self, bot: int) -> bool:
         """Of a single game."""
-        game = self.states.games
-        return bool(not game["ended_by"].item() and self.seating[game["asked"].item()] == bot)
+        return not self.ended_by.item() and self.seating.item(self.asked.item()) == bot
 
-    def play(self, action: int) -> None:
-        self.states.play(np.array([action]), self.rewards)
+    def next_bot(self) -> int | None:
+        """The one for which most games wait, so that batches are large."""
+        if len(self.states) == 1:
+            is_over = self.faults or self.ended_by.item()
+            return None if is_over else int(self.seating.item(self.asked.item()))
+        waited_for = self.seating[self.asked[self.in_play & (self.ended_by == 0)]]
+        return int(np.bincount(waited_for).argmax()) if len(waited_for) else None
+
+    def actions(self) -> dict[int, bytes]:
+        """By deal, if they were logged."""
+        if self.log is None:
+            return {}
+        by_game = np.array(self.log, np.int16).reshape(-1, len(self.deals)).T
+        played = (actions[actions >= 0].astype(np.uint8).tobytes() for actions in by_game)
+        return dict(zip(self.deals.tolist(), played, strict=True))
 
 
-# Plays on in each game for as long as that asks one of these seats, and returns its seconds.
+# Makes at least one move, or forfeits, in each game that asks one of these seats. Returns seconds.
 Player = Callable[[Array], float]
 
 
 def compiled_player(games: Games, bot: agents.Bot, seeds: Array) -> Player:
+    bot.prepare(games.states)
+
     def play(seats: Array) -> float:
         began = time.perf_counter()
-        bot.play_seats(games.states, seats, seeds, games.rewards)
-        return time.perf_counter() - began
+        if games.log is None:
+            bot.play_seats(games.states, seats, seeds, games.rewards)
+            return time.perf_counter() - began
+        actions, seconds = bot.decide(games.states, seats, seeds), time.perf_counter() - began
+        games.play(actions)
+        return seconds
 
     return play
 
 
 def stored_player(games: Games, stored: Chunk) -> Player:
-    """Plays what was played then, and gives up a game that has gone another way."""
-    then = [stored.actions[deal] for deal in games.deals.tolist()]
-    histories = games.states.keep_histories()
+    """Plays what was played then. Where it cannot, the game ends as the stored one did."""
+    causes = stored.cause[games.deals - stored.deals.start]
+    then = np.full((len(causes), stored.moves.max() + 1), -1)
+    for row, deal in enumerate(games.deals.tolist()):
+        then[row, : len(stored.actions[deal])] = list(stored.actions[deal])
 
     def play(seats: Array) -> float:
-        while len(rows := np.flatnonzero(games.states.asks(seats * games.in_play))):
-            actions = np.full(len(then), -1)
-            for row in rows.tolist():
-                so_far = histories[row].actions
-                if len(so_far) < len(then[row]) and then[row].startswith(so_far):
-                    actions[row] = then[row][len(so_far)]
-                else:
-                    cause = stored.cause[games.deals[row] - stored.deals.start] or Cause.ERROR
-                    games.forfeit(row, ForfeitError(Cause(cause), ""))
-            games.states.play(actions, games.rewards)
+        rows, asks = np.arange(len(then)), games.states.asks(seats)
+        actions = then[rows, np.minimum(games.moves, then.shape[1] - 1)]
+        can_play = asks & (actions >= 0) & (games.states.action_masks()[rows, actions] == 1)
+        for row in np.flatnonzero(asks & ~can_play):
+            games.forfeit(row, ForfeitError(Cause(causes[row] or Cause.ERROR), ""))
+        games.play(np.where(can_play, actions, -1))
         return 0.0
 
     return play
@@ -93,7 +118,7 @@ def text_player(
             if answer.action is None:
                 games.forfeit(0, ForfeitError(Cause.NO_CHOICE, answer.replies[-1]))
                 break
-            games.play(answer.action)
+            games.play(np.array([answer.action]))
         return time.perf_counter() - began
 
     return play
@@ -118,12 +143,13 @@ class SeatPlayer(_Hosted):
     def __init__(self, games: Games, bot: int, *hosting: Any) -> None:
         super().__init__(*hosting)
         self._games, self._bot = games, bot
+        games.states.keep_histories()  # for a bot that reads
 
     def __call__(self, seats: Array) -> float:
         games, states, total = self._games, self._games.states, 0.0
         questions = self._process.games[self._turn.game]
         while games.asks(self._bot):
-            seat = states.games["asked"].item()
+            seat = games.asked.item()
             questions.append(recall(states, 0, seat))
             question = states.hidden_from(seat), seat, states.legal_actions(seat)
             try:
@@ -131,7 +157,7 @@ class SeatPlayer(_Hosted):
             except ForfeitError as fault:
                 games.forfeit(0, fault)
                 break
-            games.play(action)
+            games.play(np.array([action]))
             total += seconds
         return total
 
@@ -169,7 +195,7 @@ class PolicyPlayer(_Hosted):
             own = np.zeros_like(seats)
             own[part] = seats[part]
             try:
-                self._bot.play_seats(games.states, own, self._seeds, games.rewards)
+                games.play(self._bot.decide(games.states, own, self._seeds))
             except PolicyError as error:
                 fault, rows = _forfeit(error), error.rows
                 was_late |= fault.cause is Cause.TIMEOUT

@@ -66,15 +66,15 @@ class Referee:
         for call in list(calls):
             call.cancel()
 
-    def try_out(self, entrant: Entrant) -> Loaded:
-        """Loads a user's bot. A policy then stays for its games."""
+    def try_out(self, entrant: Entrant, as_policy: bool = True) -> Loaded:
+        """Loads a user's bot, which then stays for its games."""
         process = self._process(entrant)
         try:
-            loaded = process.start(one_thread=True)
+            loaded = process.start(one_thread=as_policy)
         except BaseException:
             self.dismiss(entrant)
             raise
-        if not loaded.policy:  # any other may use all threads
+        if as_policy and not loaded.policy:  # it starts again, with all threads
             process.close()
         return loaded
 
@@ -93,7 +93,7 @@ class Referee:
 
     def do(self, task: Task) -> Chunk:
         table, is_played = task.table, task.stored is not None and task.suspect is None
-        keep_actions = table.adjust_luck or table.has(Kind.USER) or table.has(Kind.TEXT)
+        keep_actions = table.adjust_luck or not table.can_be_replayed
         chunk = task.stored if task.stored and is_played else self._play(task, keep_actions)
         if table.adjust_luck and task.suspect is None:
             deals, bots = np.array(task.deals), list(enumerate(table.entrants))
@@ -114,7 +114,7 @@ class Referee:
         """Of some stored games. Those among compiled bots lack them, and are played again."""
         if all(deal in stored.actions for deal in deals):
             return stored.actions
-        if not (table.has(Kind.USER) or table.has(Kind.TEXT)):
+        if table.can_be_replayed:
             again = self._play(Task(table, deals), keep_actions=True)
             rows = np.array(deals) - stored.deals.start
             if (again.moves == stored.moves[rows]).all() and (
@@ -132,9 +132,7 @@ class Referee:
         for some in deals[:, None] if table.one_by_one else [deals]:
             for was_killed in False, True:
                 states = StateArray.dealt(self.rules, table.deal_seed(some))
-                games = Games(states, some, table.seatings[0])
-                if keep_actions:
-                    states.keep_histories()
+                games = Games(states, some, table.seatings[0], keep_actions)
                 try:
                     self._play_out(task, games, chunk)
                     break
@@ -145,15 +143,13 @@ class Referee:
         return chunk
 
     def _play_out(self, task: Task, games: Games, chunk: Chunk) -> None:
-        states, bots = games.states, range(len(task.table.entrants))
-        asked, ended_by, moves = (states.games[name] for name in ("asked", "ended_by", "moves"))
+        bots = range(len(task.table.entrants))
         seats = [np.packbits(games.seating == bot, bitorder="little") for bot in bots]
         with contextlib.ExitStack() as seated:
             playing, before = [self._seat(task, games, bot, seated) for bot in bots], 0
-            while len(waited_for := games.seating[asked[games.in_play & (ended_by == 0)]]):
-                bot = np.bincount(waited_for).argmax()  # so that batches are large
+            while (bot := games.next_bot()) is not None:
                 chunk.seconds[bot] += playing[bot](seats[bot] * games.in_play)
-                chunk.decisions[bot] += (now := moves.sum()) - before
+                chunk.decisions[bot] += (now := games.moves.sum()) - before
                 before = now
 
     def _seat(self, task: Task, games: Games, bot: int, seated: contextlib.ExitStack) -> Player:
@@ -209,8 +205,7 @@ def _note(games: Games, chunk: Chunk) -> None:
     states, rows, seating = games.states, games.deals - chunk.deals.start, games.seating
     chunk.winners[rows], chunk.scores[rows] = states.winners, states.scores
     chunk.ended_by[rows], chunk.moves[rows] = states.games["ended_by"], states.games["moves"]
-    for deal, history in zip(games.deals.tolist(), states.histories or (), strict=False):
-        chunk.actions[deal] = bytes(history.actions)
+    chunk.actions |= games.actions()
     for answer in games.answers:
         chunk.answers.setdefault(int(games.deals[0]), []).append(answer._asdict())
         chunk.unusable[seating[answer.seat]] += answer.misses

@@ -94,7 +94,7 @@ def check_games(
     for then in stored.entrants:
         now = plan.entrants[plan.names.index(then.name)]
         is_same, changed = now.is_known_as(then.sha256), f"the bot {_short(now.name)} has changed"
-        if now.kind is not then.kind or (now.kind in (Kind.BUILT_IN, Kind.WEIGHTS) and not is_same):
+        if now.kind is not then.kind or (now.kind not in (Kind.USER, Kind.TEXT) and not is_same):
             raise DifferentRunError(folder, changed)
         if settings.same_bots:
             continue

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from agents.text_bot import ServiceError
 from cardtable.core.files import remove_partials
 from cardtable.core.text import short_repr
 from experiments.terminal import progress_bar
@@ -75,7 +76,7 @@ class Run:
                     journal.add(task.table, chunk)
                     bar.advance(shown, len(chunk.deals))
                     self._tell_forfeits(task.table, chunk)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, ServiceError):
             self.tell("The games so far are saved, and the same command goes on from them.")
             raise
         finally:

@@ -78,6 +78,7 @@ class Workers:
                 for entrant in {entrant for task in waiting for entrant in task.table.entrants}:
                     if entrant.kind in (Kind.BUILT_IN, Kind.WEIGHTS):
                         self.referee.compile(entrant)  # once, and each worker reads the cache
+                self.referee.close()
                 self._pool = LocalPool(count)
         return self._pool is not None
 

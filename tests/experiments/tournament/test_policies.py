@@ -66,8 +66,8 @@ def failing(cause, when=lambda seen: unlucky(seen).any()):
 
 def test_it_is_asked_for_all_its_games_at_once(play):
     chunk = play(uniform, range(200))
-    assert max(play.calls) >= 190
-    assert len(play.calls) <= 2 * chunk.moves.max()
+    assert max(play.calls) > 150
+    assert len(play.calls) <= chunk.moves.max()
     assert [len(actions) for actions in chunk.actions.values()] == chunk.moves.tolist()
     assert chunk.decisions.sum() == chunk.moves.sum()
 

@@ -17,11 +17,13 @@ import safetensors.numpy
 import agents
 import kabooenv
 from agents import description
+from agents.exact import solve
 from agents.network import weights
 from experiments.cli import main
-from experiments.tournament import Settings, entry, game_record, games_of
+from experiments.tournament import Settings, entry, game_record, games_of, resume
 from experiments.tournament.referee import Referee
 from experiments.tournament.run import make_plan, play
+from kabooenv import smallkaboo_v0
 from kungfoodenv import kungfood_v0
 from tests.experiments.tournament.runs import SHORT, contents, games_csv, rows, run
 
@@ -159,8 +161,9 @@ def test_a_bot_that_loads_the_newest_file_on_first_use_is_known_by_its_play():
     assert (first_actions(before), first_actions(after)) == ({0}, {-1})
 
 
-def test_a_changed_source_must_repeat_every_game_and_a_mended_fault_is_a_change():
-    bot, settings = tuned(0), {"deals": 150}
+def test_a_changed_source_must_repeat_every_game_and_a_mended_fault_is_a_change(monkeypatch):
+    monkeypatch.setattr(resume, "ENOUGH_GAMES", 10)
+    bot, settings = tuned(0), {"deals": 15}
     asked = []
     bot.act = lambda seat: asked.append(1) or seat.legal_actions[0]
     run("run", [bot, "random"], **settings)
@@ -252,6 +255,16 @@ def test_weights_are_known_by_their_layers_under_any_name():
     for read in (lambda: run(folder, [path, "heuristic"]), lambda: game_record(folder, 0)):
         with pytest.raises(ValueError, match="my:network has changed"):
             read()
+
+
+def test_a_strategy_plays_as_an_object_and_as_a_file():
+    rules = smallkaboo_v0.Rules(max_turns=1)
+    (strategy := solve(rules, target=0.1)).save("solved.safetensors")
+    records = [
+        game_record(run(None, [bot, "random"], rules).folder, 3)
+        for bot in (strategy, "solved.safetensors")
+    ]
+    assert records[0].actions == records[1].actions != ()
 
 
 def test_weights_keep_their_temperature():
