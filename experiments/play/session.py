@@ -63,6 +63,7 @@ def play(
         record = session.save()
         where = printable(shlex.quote(str(session.out)))
         session.say(["", f"The game is saved. To see it again: cardtable replay {where}"])
+        session.say([f"To find your mistakes: cardtable review {where}"])
     return record
 
 
