@@ -65,6 +65,8 @@ def _deed(before: Scene, after: Scene, actor: int, action: str) -> str:
         return _slot_deed(before, after, actor, slot)
     if action == "pass":
         return _PASSES.get(was.question, "did not use the effect")
+    if action == "discard" and was.held_was_taken:
+        return f"put {card_name(was.held)} back on the discards"
     return {
         "draw": f"drew {card_name(now.held)}",
         "take": f"took {card_name(now.held)} from the discards",

@@ -64,7 +64,7 @@ def test_replay_and_review_show_each_reply_as_text(tmp_path, capsys):
     asked = [line["choice"] for line in transcript(tmp_path / "run") if line["game"] == 0]
     assert re.findall(r"> Answer: (\w+)", replayed) == asked != []
     reviewed = command("review run --bot mock --worlds 20")
-    page = (tmp_path / "run/review.html").read_text("utf-8")
+    page = next(tmp_path.rglob("review.html")).read_text("utf-8")
     assert "\x1b" not in replayed + reviewed + page
     assert "alert(1)" in page
     assert "<script>alert" not in page

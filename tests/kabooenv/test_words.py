@@ -23,6 +23,12 @@ HANDS = "AS 2S 3S 4S", "5H 6H 7H 8H"
             "You put 10♦ in A0 and discarded A♠.",
             "A put the card in A0 and discarded A♠.",
         ),
+        (
+            "2D",
+            "draw discard pass pass take discard",
+            "B put 2♦ back on the discards.",
+            "You put 2♦ back on the discards.",
+        ),
         ("7D", "draw discard slot:0:1", "You looked at A1 (2♠).", "A looked at A1."),
         ("9D", "draw discard slot:1:0", "You looked at B0 (5♥).", "A looked at B0."),
         (
