@@ -3,15 +3,15 @@
 Importing this also registers the one-learner environments of all installed games with Gymnasium.
 """
 
-from agents import description, kaboo, kungfood, single_agent
+from agents import description, kaboo, kungfood
 from agents.bot import Bot
 from agents.policy import Policy
 from agents.registry import BUILT_IN, load
 from agents.single_agent import sb3_env
 from agents.text_bot import TextBot
-from cardtable.core.registry import for_every_game
+from cardtable.core.registry import import_installed
 
 __all__ = ["BUILT_IN", "Bot", "Policy", "TextBot", "load", "sb3_env"]
 
 description.register(*kaboo.DESCRIPTIONS, *kungfood.DESCRIPTIONS)
-for_every_game(single_agent.register)
+import_installed()

@@ -8,12 +8,16 @@ import numpy as np
 
 from agents.bot import Bot
 from cardtable.compiler import Array, Modules, kernel, prefetch, scratch
+from cardtable.core.checks import check_rewards
 from cardtable.core.game import Rules
-from cardtable.core.moves import advance, pay
+from cardtable.core.moves import forced_action, move, pruner_of
 from cardtable.core.players import includes
 from cardtable.core.rng import RNG, fold_in, reseed
-from cardtable.core.state import is_over
+from cardtable.core.state import MAX_ACTIONS, is_over
 from cardtable.core.state_array import StateArray
+from cardtable.pickling import reduced
+
+_NONE = np.zeros(0, np.int64)
 
 
 class CompiledBot(Bot):
@@ -22,6 +26,8 @@ class CompiledBot(Bot):
     `policy` and `helpers` are modules of compiled functions. A policy is handed the true state, for
     speed, and must read of it only what the seat that is asked knows; twin deals test that.
     """
+
+    is_built_in = False
 
     def __init__(
         self,
@@ -37,20 +43,38 @@ class CompiledBot(Bot):
         self._modules = tuple(module.__name__ for module in modules)  # names can be pickled
         self.arguments = arguments
 
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if not self.is_built_in:
+            return super().__reduce_ex__(protocol)
+        chance = {"seed": self._seed, "calls": self._calls}
+        return reduced("bot", {"name": self.name, "rules": self.rules, **chance})
+
     def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
         actions = np.full(len(states), -1, np.int64)
         seats, no_rewards = states.check_seat_sets(seats), np.zeros((0, 0), np.float32)
-        states.read(
-            _kernel(self._modules), seats, *self._inputs(states, seeds), no_rewards, actions, 1
-        )
+        inputs = *self._inputs(states, seeds), no_rewards, actions, _NONE, _NONE, False
+        states.read(_kernel(self._modules), seats, *inputs, 1)
         return actions
 
     def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
         if states.notes is not None:  # which are taken move by move
             return super().play_seats(states, seats, seeds, rewards)
-        states.check_rewards(rewards)
-        inputs, no_actions = self._inputs(states, seeds), np.zeros(0, np.int64)
-        return states.play_in_runs(_kernel(self._modules), seats, *inputs, rewards, no_actions)
+        return self.play_around(states, seats, seeds, rewards, _NONE, _NONE, False)
+
+    def play_around(
+        self,
+        states: StateArray,
+        seats: Array,
+        seeds: Array,
+        rewards: Array,
+        learners: Array,
+        answers: Array,
+        prunes: bool,
+    ) -> int:
+        """`play_seats`, where one of `seats` in each game is a learner's. See `Player`."""
+        check_rewards(states.rules, rewards, len(states))
+        inputs = *self._inputs(states, seeds), rewards, _NONE, learners, answers, prunes
+        return states.play_in_runs(_kernel(self._modules), seats, *inputs)
 
     def _inputs(self, states: StateArray, seeds: Array) -> tuple[Array, tuple[Any, ...]]:
         self._check_rules(states.rules)
@@ -63,6 +87,7 @@ class CompiledBot(Bot):
 def _kernel(names: tuple[str, ...]) -> Any:
     modules: list[Any] = [importlib.import_module(name) for name in names]
     engine, policy, helpers = modules[0], modules[1], Modules(modules[2:])
+    pruner = pruner_of(engine)
 
     @kernel(*modules)
     def run(
@@ -73,26 +98,35 @@ def _kernel(names: tuple[str, ...]) -> Any:
         arguments: tuple[Any, ...],
         rewards: Array,
         actions: Array,
+        learners: Array,
+        answers: Array,
+        prunes: bool,
         most: int,
     ) -> int:
         """Writes one choice a game into `actions`, or if that is empty, plays up to `most`."""
         setup, rng, moves = setups[0], scratch(1, RNG)[0], 0
+        mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
         for row in range(len(states)):
             if not seats[row]:  # without touching the game, which may not be in the cache
                 continue
             state, stop = states[row], moves + most
             if row + 1 < len(states) and seats[row + 1]:
                 prefetch(states, row + 1)
+            learner = learners[row] if len(learners) else -1
+            answer = answers[row] if len(answers) else -1
             while includes(seats[row], state.asked) and not is_over(state) and moves < stop:
-                reseed(rng, fold_in(seeds[row], state.moves))
-                action = policy.choose(state, setup, rng, *(helpers + arguments))
+                if state.asked != learner:
+                    reseed(rng, fold_in(seeds[row], state.moves))
+                    action = policy.choose(state, setup, rng, *(helpers + arguments))
+                elif answer >= 0:
+                    action, answer = answer, -1
+                else:
+                    action = forced_action(engine, pruner, state, setup, prunes, (mask, mask))
                 if len(actions):
                     actions[row] = action
                 if len(actions) or action < 0:
                     break
-                advance(engine, state, setup, action)
-                if state.scored:
-                    pay(engine, state, setup, rewards[row])
+                move(engine, state, setup, action, rewards[row])
                 moves += 1
         return moves
 

@@ -1,32 +1,18 @@
 """One learner against named bots, for Gymnasium and Stable-Baselines3."""
 
-import re
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-import gymnasium
 from gymnasium.vector import AutoresetMode
 
 from agents.bot import Bot
 from agents.registry import built_in, load
-from cardtable.core.game import GameSpec, Rules
+from cardtable.core.game import Rules
 from cardtable.core.observer import Observer
 from cardtable.core.registry import find
 from cardtable.envs.gym import LearnerEnv, LearnerVectorEnv
 from cardtable.envs.single_agent import SingleAgentBatch
-
-
-def register(game: GameSpec) -> None:
-    words = re.findall(r"\w+", game.title) or [game.name]
-    gymnasium.register(
-        f"cardtable/{''.join(word[0].upper() + word[1:] for word in words)}-v{game.version}",
-        entry_point=f"{__name__}:gym_env",
-        vector_entry_point=f"{__name__}:vector_env",
-        kwargs={"game": game.id},
-        # It does its own checks, and a wrapper would hide `action_masks`.
-        order_enforce=False,
-        disable_env_checker=True,
-    )
+from cardtable.gym_ids import LEARNERS_SETTINGS
 
 
 def gym_env(game: str, render_mode: str | None = None, **settings: Any) -> LearnerEnv:
@@ -40,7 +26,7 @@ def vector_env(
     game: str,
     num_envs: int = 1,
     render_mode: str | None = None,
-    autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     **settings: Any,
 ) -> LearnerVectorEnv:
     return LearnerVectorEnv(_learners(game, num_envs, **settings), render_mode, autoreset_mode)
@@ -61,7 +47,8 @@ def sb3_env(
     from cardtable.envs.sb3 import LearnerVecEnv
 
     env = LearnerVecEnv(_learners(game, num_envs, **settings), render_mode)
-    env.seed(seed)
+    if seed is not None:
+        env.seed(seed)
     return env
 
 
@@ -77,6 +64,13 @@ def load_pool(opponents: Any, rules: Rules) -> list[Bot]:
     return [bots[key] for key in keys]
 
 
+def restore_bot(name: str, rules: Rules, seed: int, calls: int) -> Bot:
+    """A built-in one, from a pickle."""
+    bot = load(name, rules, seed)
+    bot._calls = calls
+    return bot
+
+
 def _learners(
     game: str,
     size: int,
@@ -85,11 +79,9 @@ def _learners(
     max_episode_steps: int | None = None,
     **options: Any,
 ) -> SingleAgentBatch:
-    observer = Observer.of(
-        find(game).rules, {"observation": "float", "actions": "sensible", **options}
-    )
+    observer = Observer.of(find(game).rules, LEARNERS_SETTINGS | options)
     rules = observer.rules
     if opponents is None:
         opponents = "heuristic" if "heuristic" in built_in(rules) else "random"
     pool = load_pool(opponents, rules)
-    return SingleAgentBatch(rules, size, pool, None, illegal_action, observer, max_episode_steps)
+    return SingleAgentBatch(rules, size, pool, illegal_action, observer, max_episode_steps)

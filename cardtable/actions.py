@@ -11,7 +11,7 @@ _MASK = np.dtype(np.int8)
 class ActionSpace(spaces.Discrete):
     """`Discrete`, with the same masked samples at a fraction of the cost."""
 
-    # What a learner's environment plays and shows, as plain data. A trainer that saves its spaces
+    # What its environment plays and shows, as plain data. A trainer that saves its spaces
     # so saves these too. Models of earlier releases lack some or all.
     game: str | None = None  # its id
     options: dict[str, Any] | None = None  # `rules.options()`

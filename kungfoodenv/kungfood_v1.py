@@ -46,18 +46,11 @@ class Rules(kungfood_v0.Rules):
 
     def __init__(self, /, **options: Any) -> None:
         super().__init__(**options)
-        self._settle_ki()
+        given = self.starting_ki
+        vars(self).update(_given_ki=given, starting_ki=given or STARTING_KI[self.num_players])
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "starting_ki": vars(self)["_given_ki"]}
-
-    def __setstate__(self, options: dict[str, Any]) -> None:
-        super().__setstate__(options)
-        self._settle_ki()
-
-    def _settle_ki(self) -> None:
-        given = self.starting_ki
-        vars(self).update(_given_ki=given, starting_ki=given or STARTING_KI[self.num_players])
 
     @property
     def deck(self) -> Deck:

@@ -69,9 +69,14 @@ def whole_numbers(name: str, given: Any, count: int, below: int | None = None) -
 
 
 def check_actions(
-    rules: Rules, actions: Any, masks: Array, illegal_action: str, threads: Threads
+    rules: Rules,
+    actions: Any,
+    masks: Array,
+    illegal_action: str,
+    threads: Threads,
+    advice: str = "",
 ) -> Array:
-    """One legal action for each mask, in a new array."""
+    """One legal action for each mask, in a new array. `advice` ends a refusal."""
     checked = whole_numbers("actions", actions, len(masks))
     row = min(threads.run(first_illegal, masks, checked))
     while row < len(masks):
@@ -80,7 +85,7 @@ def check_actions(
         except ValueError as error:
             raise ValueError(f"game {row}: {error}") from None
         if illegal_action == "raise":
-            raise ValueError(f"game {row}: {refusal(rules, action, masks[row])}")
+            raise ValueError(f"game {row}: {refusal(rules, action, masks[row])}{advice}")
         checked[row] = masks[row].argmax()
         row = first_illegal(row, len(masks), masks, checked)
     return checked

@@ -18,6 +18,7 @@ from cardtable.core.players import MAX_PLAYERS, MIN_PLAYERS
 from cardtable.core.state import MAX_ACTIONS, MAX_OBSERVATION
 from cardtable.core.text import short_repr
 from cardtable.layout import Layout
+from cardtable.pickling import reduced
 
 TURNS_PER_PLAYER = 50
 MAX_MOVES = 128  # in a game that lists its deals
@@ -53,10 +54,18 @@ class Rules(ABC):
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
-    def __setstate__(self, options: dict[str, Any]) -> None:
-        # A pickle lacks the options that came after it.
-        defaults = {field.name: field.default for field in dataclasses.fields(self)}
-        vars(self).update(defaults | options)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduced("rules", {"game": self.game.id, "options": self.options()}, type(self))
+
+    @classmethod
+    def from_data(cls, game: str, options: dict[str, Any]) -> Any:
+        return cls(**options)
+
+    def __setstate__(self, _: Any) -> None:
+        raise ValueError(
+            "this pickle is of an earlier release of cardtable: "
+            "rewrite it with python -m cardtable.upgrade OLD NEW"
+        )
 
     def __deepcopy__(self, memo: Any) -> "Rules":
         return self

@@ -4,32 +4,34 @@ They trust their input. Those that take `first` and `stop` work on that range of
 threads can share the arrays.
 """
 
-import sys
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from cardtable.compiler import Array, inlined, kernel, prefetch, scratch
-from cardtable.core.masks import only_action
-from cardtable.core.moves import advance, deal, deal_seed, legal_actions, pay
+from cardtable.compiler import Array, kernel, prefetch, scratch
+from cardtable.core.moves import (
+    advance,
+    deal,
+    deal_seed,
+    legal_actions,
+    move,
+    pay,
+    play_forced,
+    play_to_choice,
+    pruner_of,
+)
 from cardtable.core.players import includes
 from cardtable.core.rng import Seed
-from cardtable.core.state import MAX_ACTIONS, Setup, State, is_over
+from cardtable.core.state import MAX_ACTIONS, is_over
 from cardtable.layout import fill, put_all
-
-
-@inlined
-def prune(state: State, setup: Setup, mask: Array, remembers: bool) -> None:
-    """For a game that has no `prune` of its own, every legal action is sensible."""
 
 
 class Kernels:
     """The kernels of one game. Each is compiled, or read from the cache, when first called."""
 
     def __init__(self, engine: Any) -> None:
-        self._engine = engine
-        self._pruner: Any = engine if hasattr(engine, "prune") else sys.modules[__name__]
+        self._engine, self._pruner = engine, pruner_of(engine)
 
     @cached_property
     def start(self) -> Any:
@@ -99,11 +101,8 @@ class Kernels:
         def play(states: Array, setups: Array, actions: Array, rewards: Array) -> None:
             """Plays each action that is not negative, and adds up the rewards."""
             for row in range(len(states)):
-                state = states[row]
                 if actions[row] >= 0:
-                    advance(engine, state, setups[0], actions[row])
-                    if state.scored:
-                        pay(engine, state, setups[0], rewards[row])
+                    move(engine, states[row], setups[0], actions[row], rewards[row])
 
         return play
 
@@ -142,32 +141,27 @@ class Kernels:
         engine, pruner = self._engine, self._pruner
 
         @kernel(engine, pruner)
-        def play_forced(
-            states: Array, setups: Array, seats: Array, prunes: bool, rewards: Array, most: int
+        def skip(
+            states: Array,
+            setups: Array,
+            seats: Array,
+            prunes: bool,
+            rewards: Array,
+            notes: Array | None,
+            most: int,
         ) -> int:
-            """Plays on while one of `seats` is asked and has no choice. Counts the moves.
-
-            No game gets more than `most`.
-            """
             setup, moves = setups[0], 0
             mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
             for row in range(len(states)):
-                state = states[row]
-                stop = moves + most
-                while seats[row] and includes(seats[row], state.asked) and not is_over(state):
-                    legal_actions(engine, state, setup, mask)
-                    if prunes:
-                        pruner.prune(state, setup, mask, True)
-                    action = only_action(mask)
-                    if action < 0 or moves == stop:
-                        break
-                    advance(engine, state, setup, action)
-                    if state.scored:
-                        pay(engine, state, setup, rewards[row])
-                    moves += 1
+                if seats[row]:
+                    state, masks, paid = states[row], (mask, mask), rewards[row]
+                    own = None if notes is None else notes[row]
+                    moves += play_forced(
+                        engine, pruner, state, setup, seats[row], prunes, masks, paid, own, most
+                    )
             return moves
 
-        return play_forced
+        return skip
 
     @cached_property
     def remember(self) -> Any:
@@ -210,9 +204,9 @@ class Kernels:
 
     @cached_property
     def step(self) -> Any:
-        engine = self._engine
+        engine, pruner = self._engine, self._pruner
 
-        @kernel(engine)
+        @kernel(engine, pruner)
         def step(
             first: int,
             stop: int,
@@ -223,7 +217,11 @@ class Kernels:
             deals_again: bool,
             deals: Array,
             seeds: Array,
+            owed: Array | None,
+            prunes: bool,
+            remembers: bool,
             legal: Array,
+            shown: Array,
             action_mask: Array,
             observation: Array | None,
             player: Array,
@@ -233,31 +231,47 @@ class Kernels:
             scores: Array,
             ended_by: Array,
         ) -> None:
-            """With no `observation`, it is compiled without the code for one."""
+            """Plays each action, or for -1 opens a game that has just been dealt, and shows it.
+
+            With `owed` it plays past forced moves, and keeps there what a game pays before its
+            first choice. It is compiled without the code for an argument that is `None`.
+            """
             setup = setups[0]
             for row in range(first, stop):
-                state = states[row]
+                state, paid, masks = states[row], rewards[row], (legal[row], shown[row])
                 prefetch(states, row + 1)
-                fill(rewards[row], 0)
-                if is_over(state):
-                    done[row] = True
-                    continue
-                advance(engine, state, setup, actions[row])
-                if state.scored:
-                    pay(engine, state, setup, rewards[row])
-                done[row] = is_over(state)
-                ended_by[row] = state.ended_by
+                fill(paid, 0)
+                is_new, is_shown = actions[row] < 0, False
+                if not (is_new or is_over(state)):
+                    move(engine, state, setup, actions[row], paid)
+                    if owed is not None:
+                        play_to_choice(engine, pruner, state, setup, prunes, masks, paid)
+                        is_shown = not is_over(state)
+                        for seat in range(setup.players):
+                            paid[seat], owed[row, seat] = paid[seat] + owed[row, seat], 0
+                done[row], ended_by[row] = is_over(state), state.ended_by
                 if is_over(state):
                     for seat in range(setup.players):
                         winners[row, seat] = includes(state.winners, seat)
                         scores[row, seat] = state.scores[seat]
                     if deals_again:
                         deals[row] += 1
-                        seeds[row] = deal_seed(seed, row, deals[row])
+                        seeds[row], is_new = deal_seed(seed, row, deals[row]), True
                         deal(engine, states, row, setup, seeds[row])
+                if owed is not None:  # noqa: SIM102
+                    if is_new:
+                        play_to_choice(engine, pruner, state, setup, prunes, masks, owed[row])
+                        if is_over(state):  # with no choice at all, its first question is shown
+                            fill(owed[row], 0)
+                            deal(engine, states, row, setup, seeds[row])
+                if not is_shown:
+                    legal_actions(engine, state, setup, legal[row])
+                    if prunes:
+                        put_all(shown[row], 0, legal[row])
+                        if not is_over(state):
+                            pruner.prune(state, setup, shown[row], remembers)
+                put_all(action_mask[row], 0, shown[row])
                 player[row] = state.asked
-                legal_actions(engine, state, setup, legal[row])
-                put_all(action_mask[row], 0, legal[row])
                 if observation is not None:
                     fill(observation[row], 0)
                     engine.observe(state, setup, int(state.asked), False, observation[row])

@@ -1,10 +1,14 @@
 """Counting, listing and drawing the actions of a mask, in compiled code."""
 
+import numpy as np
+
 from cardtable.compiler import Array, Record, inlined, kernel, scratch
 from cardtable.compiler.vectors import LANES, count_bits
 from cardtable.core.bits import nonzero_bits, nth_bit
-from cardtable.core.rng import RNG, Seed, randint, reseed, skip
+from cardtable.core.rng import RNG, Seed, fold_in, randint, reseed, skip
 from cardtable.core.state import MAX_ACTIONS, PASS
+
+_RANDOM_ACTIONS = np.uint64(2**63)  # the key of that stream, far from those of a batch's games
 
 
 @inlined
@@ -58,7 +62,7 @@ def pick_random(
     first: int, stop: int, masks: Array, seed: Seed, draws: int, actions: Array
 ) -> None:
     rng = scratch(1, RNG)[0]
-    reseed(rng, seed)
+    reseed(rng, fold_in(seed, _RANDOM_ACTIONS))
     skip(rng, draws + first)
     for row in range(first, stop):
         actions[row] = random_legal(rng, masks[row])

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from cardtable.compiler import Array, kernel, prefetch
+from cardtable.core.checks import check_rewards
 from cardtable.core.game import Rules
 from cardtable.core.options import OneOf
 from cardtable.core.state_array import StateArray
 from cardtable.layout import Layout, SectionSpec, fill
+from cardtable.pickling import reduced
 
 SETTINGS = {
     "observation": OneOf("raw", "float"),
@@ -63,7 +65,11 @@ class Observer:
         return cls(rules(**{n: value for n, value in options.items() if n not in own}), **own)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Observer, (self.rules, *self.settings.values())
+        return reduced("observer", {"rules": self.rules, **self.settings})
+
+    @classmethod
+    def from_data(cls, rules: Rules, **settings: str) -> "Observer":
+        return cls(rules, **settings)
 
     def check_skipping(self) -> None:
         if not self.remembers:
@@ -146,18 +152,9 @@ class Observer:
         """
         if not self.remembers:
             return 0
-        states.check_rewards(rewards)
-        if states.notes is None:
-            play = states.rules.game.kernels.play_forced
-            return states.play_in_runs(play, seats, self.prunes, rewards, forced=True)
-        moves = 0
-        while True:
-            masks = self.action_masks(states)
-            forced = states.asks(seats) & (masks.sum(axis=1) == 1)
-            if not forced.any():
-                return moves
-            states.play(np.where(forced, masks.argmax(axis=1), -1), rewards, forced=True)
-            moves += int(forced.sum())
+        check_rewards(states.rules, rewards, len(states))
+        play = states.rules.game.kernels.play_forced
+        return states.play_in_runs(play, seats, self.prunes, rewards, states.notes, forced=True)
 
 
 @functools.cache

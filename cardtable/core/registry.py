@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from cardtable import gym_ids
 from cardtable.core.engine import Engine
 from cardtable.core.fields import dtype_of
 from cardtable.core.game import GameSpec
@@ -51,6 +52,10 @@ def find(name: str) -> GameSpec:
     return GAMES[wanted]
 
 
+def restore_rules(game: str, options: dict[str, Any]) -> Any:
+    return find(game).rules(**options)
+
+
 def game_ids() -> list[str]:
     """Of the games that are registered or installed. It imports none."""
     return sorted({*GAMES, *_installed()})
@@ -61,6 +66,10 @@ def for_every_game(listener: Callable[[GameSpec], None]) -> None:
     _listeners.append(listener)
     for game in list(GAMES.values()):
         listener(game)
+    import_installed()
+
+
+def import_installed() -> None:
     for game_id in _installed():
         try:
             _load(game_id)
@@ -78,6 +87,7 @@ def add(game: GameSpec) -> None:
     game.rules.game = game.env.game = game
     _check_rules(game)
     GAMES[game.id] = game
+    gym_ids.register(game.id, game.title)
     for listener in _listeners:
         listener(game)
 

@@ -12,14 +12,17 @@ from pettingzoo import AECEnv
 from cardtable.actions import ActionSpace
 from cardtable.compiler import Array
 from cardtable.core.actions import ILLEGAL_ACTION, check_action, refusal
+from cardtable.core.checks import deck_in
 from cardtable.core.game import GameSpec, Outcome
 from cardtable.core.observer import Observer
 from cardtable.core.options import OneOf
+from cardtable.core.players import EVERYONE
 from cardtable.core.rng import check_seed, fold_in
-from cardtable.core.state_array import IN_USE, StateArray, deck_in
+from cardtable.core.state_array import IN_USE, StateArray
 from cardtable.core.text import short_repr
 from cardtable.envs.seat import Seat
-from cardtable.envs.spaces import observation_space
+from cardtable.envs.spaces import action_space, observation_space
+from cardtable.pickling import Pickled
 from cardtable.records import GameRecord, check_names
 from cardtable.render.english import encodable
 from cardtable.render.recall import recall
@@ -27,11 +30,18 @@ from cardtable.render.screen import as_picture, as_text
 from cardtable.render.story import Narrator
 
 _NEXT_GAME = 2**63  # the key by which one game's seed leads to the next
+_EVERY_SEAT = np.array([EVERYONE], np.uint8)
 _STEPS_TOLD = 8  # by a rendering as text
 _ALL_RETIRED = "the game is over: call reset() to deal another"
 
 
-class CardEnv(AECEnv):
+class CardEnv(
+    Pickled,
+    AECEnv,
+    kind="aec",
+    rebuilds="rules action_names layout outcome _observer _states _last_seed _trail _paid _earned "
+    "_shown _parts _changes _asked",
+):
     """One game, one question at a time. Each game's `raw_env` is a subclass.
 
     `render_view` says whose knowledge `render` shows: that of the player who is `"asked"`, of one
@@ -63,23 +73,27 @@ class CardEnv(AECEnv):
         views = OneOf("asked", "referee", *self.possible_agents)
         self.render_view = views("render_view", render_view)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # The first release's pickles have no settings.
-        self.__dict__.update(state, _changes=-1)
-        if "_observer" not in state:
-            self._observer = Observer(self.rules)
-        if self._states is not None:
-            self._show_in(self._shown)  # views come back as copies
-            if self._states.histories is None:  # the first release kept none
-                self._restore_history(self._states)
+    def as_data(self) -> dict[str, Any]:
+        states = None if self._states is None else self._current()
+        trail = () if states is None else self._trail
+        return {
+            "observer": self._observer,
+            "states": states,
+            "seed": self._last_seed,
+            "trail": trail,
+        }
 
-    def _restore_history(self, states: StateArray) -> None:
-        if self.game_seed is not None and len(self.history) == states.games["moves"][0]:
-            dealt = StateArray.dealt(self.rules, self.game_seed, self.stacked_deck)
-            self._observer.prepare(dealt)
-            states.histories = dealt.keep_histories()
-            states.histories[0].actions.extend(self.history)
-        states.keep_histories()
+    @classmethod
+    def from_data(
+        cls, observer: Observer, states: StateArray | None, seed: int | None, trail: Any = ()
+    ) -> Self:
+        game = observer.rules.game
+        env: Self = object.__new__(cls if issubclass(cls, game.env) else game.env)
+        env._adopt(observer)
+        if states is not None:
+            env._begin(states)
+            env._last_seed, env._trail, env._paid = seed, trail, True
+        return env
 
     def _adopt(self, observer: Observer) -> None:
         self._observer, rules = observer, observer.rules
@@ -90,17 +104,15 @@ class CardEnv(AECEnv):
         self.agents: list[str] = []
         self.outcome: Outcome | None = None
         self._states: StateArray | None = None
+        # None until the user gives one, so that copies of an unseeded environment deal apart.
         self._last_seed: int | None = None
         self.stacked_deck: tuple[str, ...] | None = None
 
     @classmethod
     def resume(cls, states: StateArray, seed: int) -> Self:
         """An environment that takes over one game in progress. `reset()` goes on from `seed`."""
-        env = cls.__new__(cls)
+        env = cls.from_data(Observer(states.rules), states, seed)
         env.render_mode, env.render_view, env.illegal_action = None, "asked", "raise"
-        env._adopt(Observer(states.rules))
-        env._begin(states, seed)
-        env.game_seed = None
         return env
 
     @property
@@ -110,7 +122,7 @@ class CardEnv(AECEnv):
 
     @cached_property
     def action_spaces(self) -> dict[str, ActionSpace]:
-        return {agent: ActionSpace(len(self.action_names)) for agent in self.possible_agents}
+        return {agent: action_space(self._observer) for agent in self.possible_agents}
 
     @cached_property
     def observation_spaces(self) -> dict[str, spaces.Dict]:
@@ -137,23 +149,23 @@ class CardEnv(AECEnv):
         """Deals a game. `options={"deck": [...]}` stacks the deck; other keys mean nothing."""
         if seed is None and self._last_seed is not None:
             seed = int(fold_in(self._last_seed, _NEXT_GAME))
-        seed = check_seed(seed)
-        deck = deck_in(options)
+        is_seeded, seed, deck = seed is not None, check_seed(seed), deck_in(options)
         states = StateArray.dealt(self.rules, seed, deck)
         self._observer.prepare(states)
         if self._states is not None:  # one lock for all its games, so a step cannot straddle two
             states.lock = self._states.lock
         with states.lock:
-            self._begin(states, seed)
+            self._begin(states)
+        self.game_seed, self._last_seed = seed, seed if is_seeded else None
         self.stacked_deck = None if deck is None else tuple(map(str, deck))
         if self.render_mode is not None:
-            self._watch()
+            self._watch(states.copy())
 
-    def _begin(self, states: StateArray, seed: int) -> None:
-        self._states, self._last_seed = states, seed
+    def _begin(self, states: StateArray) -> None:
+        self._states = states
         states.keep_histories()
         # With `history`, these two make the game again. A sampled world has no seed.
-        self.game_seed: int | None = seed
+        self.game_seed: int | None = None
         self.stacked_deck = None
         self.history: list[int] = []
         self._trail: tuple[StateArray, ...] = ()  # the last few positions, kept only to render them
@@ -265,7 +277,20 @@ class CardEnv(AECEnv):
         elif self._paid:
             self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
         if self.render_mode is not None:
-            self._watch()
+            self._watch(states.copy())
+
+    def skip_forced(self) -> list[float]:
+        """Plays on until the mask has a choice, and returns what each seat was paid on the way."""
+        states, paid = self._current(), np.zeros((1, len(self.possible_agents)))
+        played = states.keep_histories()[0].actions
+        if moves := self._observer.play_seats(states, _EVERY_SEAT, None, paid):
+            self._catch_up(states)
+            self.history += played[-moves:]
+            for action in played[-moves:] if self.render_mode else ():
+                position = self._trail[-1].copy()
+                position.play(np.array([action]), np.zeros(paid.shape, np.float32))
+                self._watch(position)
+        return paid[0].tolist()  # type: ignore[no-any-return]
 
     def _play(self, states: StateArray, action: int) -> bool:
         scored: bool
@@ -335,8 +360,7 @@ class CardEnv(AECEnv):
             twin.__dict__.pop(space, None)
         twin.possible_agents = list(self.possible_agents)
         if self._states is not None:
-            twin._states, twin.history = self._states.copy(), list(self.history)
-            twin._states.histories = [self._states.keep_histories()[0].copy()]
+            twin._states, twin.history = self._states.__deepcopy__({}), list(self.history)
             twin._show_in(self._shown.copy())
             twin._earned = self._earned.copy()
             twin._own_containers()
@@ -372,8 +396,8 @@ class CardEnv(AECEnv):
         print(encodable(text), end="\n\n")
         return None
 
-    def _watch(self) -> None:
-        self._trail = (*self._trail[-_STEPS_TOLD:], self._started().copy())
+    def _watch(self, position: StateArray) -> None:
+        self._trail = (*self._trail[-_STEPS_TOLD:], position)
         if self.render_mode == "human":
             self.render()
 

@@ -1,7 +1,7 @@
 """Many games, stepped by one call."""
 
 import os
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,11 +16,18 @@ from cardtable.core.players import EVERYONE, MAX_PLAYERS
 from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state_array import IN_USE, StateArray
 from cardtable.core.threads import Threads
+from cardtable.pickling import Pickled
 
-_RANDOM_ACTIONS = 2**63  # the key of that stream, far from those of the games
+_RESULTS = ("rewards", "done", "winners", "scores", "ended_by")
 
 
-class Batch:
+class Batch(
+    Pickled,
+    kind="batch",
+    rebuilds="states rules action_names layout endings skip_forced observation action_mask player "
+    "rewards done winners scores ended_by seeds _observer _threads _observation _player _results "
+    "_seeds _deals _owed _legal _offered _action_mask _seed _deals_again _random_draws _changes",
+):
     """Games that each take one action a step, from whichever player they ask.
 
     `step` and `reset` refill these arrays in place, so copy what you keep:
@@ -33,7 +40,7 @@ class Batch:
     - `seeds`: game i is that of `env.reset(seed=int(seeds[i]))`.
 
     With `skip_forced`, a step plays on until the mask has a choice, and `rewards` is all that was
-    paid on the way.
+    paid on the way. A game that has no choice at all shows its first question, and then ends.
     """
 
     def __init__(
@@ -49,77 +56,108 @@ class Batch:
         """`settings` are `observation`, `actions` and `memory`."""
         observer = Observer(rules, **settings)
         size = check_size(rules, size, observer=observer)
-        self._allocate(
-            StateArray(rules, np.zeros(size, rules.game.engine.STATE)), threads, observer
-        )
+        states = StateArray(rules, np.zeros(size, rules.game.engine.STATE))
         self.illegal_action = ILLEGAL_ACTION("illegal_action", illegal_action)
-        self.skip_forced = FLAG("skip_forced", skip_forced)
-        if self.skip_forced:
-            observer.check_skipping()
-        observer.prepare(self.states)
-        self.reset(check_seed(seed))
+        self._allocate(states, observer, threads, FLAG("skip_forced", skip_forced))
+        observer.prepare(states)
+        self.reset(seed)
 
     @classmethod
-    def resume(cls, states: StateArray, seeds: Array, seed: int, threads: int = 1) -> "Batch":
+    def resume(cls, states: StateArray, seeds: Array, seed: int, threads: int = 1) -> Self:
         """A batch that plays these games to their end, and does not deal again."""
         batch = cls.__new__(cls)
-        batch._allocate(states, threads, Observer(states.rules))
-        batch.illegal_action, batch.skip_forced = "raise", False
-        batch.seeds[:] = seeds
+        batch._allocate(states, Observer(states.rules), threads, False)
+        batch.illegal_action, batch._seeds[:] = "raise", seeds
         batch._begin(seed, deals_again=False)
         return batch
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # The first release's pickles have no settings.
-        vars(self).update({"_observer": Observer(state["rules"]), "skip_forced": False} | state)
-        self._changes, self._offered = -1, state.get("_offered", state["_legal"])
+    def as_data(self) -> dict[str, Any]:
+        return {
+            "states": self.states,
+            "observer": self._observer,
+            "threads": self._threads.count,
+            "skip_forced": self.skip_forced,
+            "seed": self._seed,
+            "deals_again": self._deals_again,
+            "random_draws": self._random_draws,
+            "arrays": self._arrays(),
+        }
 
-    def _allocate(self, states: StateArray, threads: int, observer: Observer) -> None:
-        self.states, self._observer = states, observer
+    @classmethod
+    def from_data(
+        cls,
+        seed: int | None,
+        deals_again: bool,
+        random_draws: int,
+        arrays: dict[str, Array],
+        **parts: Any,
+    ) -> Self:
+        batch = cls.__new__(cls)
+        batch._allocate(**parts)
+        batch._seed, batch._deals_again, batch._random_draws = seed, deals_again, random_draws
+        for name, array in batch._arrays().items():
+            array[:] = arrays[name]
+        batch._show()
+        return batch
+
+    def _arrays(self) -> dict[str, Array]:
+        own = {"seeds": self._seeds, "deals": self._deals, "owed": self._owed}
+        return own | dict(zip(_RESULTS, self._results, strict=True))
+
+    def _allocate(
+        self, states: StateArray, observer: Observer, threads: int, skip_forced: bool
+    ) -> None:
+        if skip_forced:
+            observer.check_skipping()
+        self.states, self._observer, self.skip_forced = states, observer, skip_forced
         self.rules = rules = states.rules
         self.action_names, self.layout = rules.action_names, observer.layout
         self.endings = rules.game.endings
         size, by_seat = len(states), (len(states), rules.num_players)
         self._threads = Threads(threads, size)
-        # The kernels write to these, so a caller who rebinds a public name breaks nothing.
-        self._out: tuple[Array, ...] = (
-            np.zeros((size, self.layout.size), self.layout.dtype),
-            np.zeros(size, np.int64),
+        # The kernels write to private names, so a caller who rebinds a public one breaks nothing.
+        self.observation = self._observation = np.zeros((size, self.layout.size), self.layout.dtype)
+        self.player = self._player = np.zeros(size, np.int64)
+        self._results: tuple[Array, ...] = (
             np.zeros(by_seat, np.float32),
             np.zeros(size, np.bool_),
             np.zeros(by_seat, np.bool_),
             np.zeros(by_seat, np.int32),
             np.zeros(size, np.int8),
         )
-        self.observation, self.player, self.rewards, self.done = self._out[:4]
-        self.winners, self.scores, self.ended_by = self._out[4:]
+        self.rewards, self.done, self.winners, self.scores, self.ended_by = self._results
         self.seeds = self._seeds = np.zeros(size, np.uint64)
-        self._deals = np.zeros(size, np.int64)
-        # Actions are checked against a private mask, since callers may write to the public one.
+        self._deals, self._owed = np.zeros(size, np.int64), np.zeros(by_seat, np.float32)
+        # Actions are checked and drawn from private masks, since callers may write to theirs.
         self._legal = np.zeros((size, len(rules.action_names)), np.int8)
+        self._offered = np.zeros_like(self._legal) if observer.prunes else self._legal
         self.action_mask = self._action_mask = np.zeros_like(self._legal)
+        self._seed: int | None = None
 
     def __len__(self) -> int:
         return len(self._seeds)
 
     def reset(self, seed: int | None = None) -> None:
         """Deals every game afresh. With no seed, it goes on from the last."""
-        seed = int(fold_in(self._seed, 0)) if seed is None else check_seed(seed)
-        rows = np.arange(len(self))
-        self._seeds[:] = deal_seed(seed, rows, 0)
+        if seed is None and self._seed is not None:
+            seed = int(fold_in(self._seed, 0))
+        rows, stream = np.arange(len(self)), check_seed(seed)
         with self.states.lock:
+            self._seeds[:] = deal_seed(stream, rows, 0)
             self.states.deal(rows, self._seeds)
-            self._begin(seed, deals_again=True)
+            self._begin(None if seed is None else stream, deals_again=True)
 
-    def _begin(self, seed: int, deals_again: bool) -> None:
-        self._seed, self._deals_again = np.uint64(seed), deals_again
-        self._random_stream = fold_in(seed, _RANDOM_ACTIONS)
-        self._random_draws = 0
-        self._deals[:] = self._out[2][:] = 0
-        self._note_results(np.arange(len(self)))
-        self._owed = np.zeros_like(self.rewards)
-        self._skip(self._owed)
-        self._show()
+    def _begin(self, seed: int | None, deals_again: bool) -> None:
+        self._seed, self._deals_again, self._random_draws = seed, deals_again, 0
+        for array in self._deals, self._owed, *self._results:
+            array[:] = 0
+        self._play(np.full(len(self), -1))
+        if self.states.histories is not None:
+            self._tell_openings(np.arange(len(self)))
+
+    def _stream(self) -> np.uint64:
+        """Unless the user gave a seed there is none to keep, so copies and forks deal apart."""
+        return np.uint64(check_seed(None) if self._seed is None else self._seed)
 
     def step(self, actions: Any) -> None:
         """Plays one action in each game. If any is illegal, no game moves."""
@@ -132,99 +170,89 @@ class Batch:
             checked = check_actions(
                 self.rules, actions, self._legal, self.illegal_action, self._threads
             )
-            if self.skip_forced:
-                self._step_in_stages(checked)
-            elif self._observer.is_default and states.notes is None and states.histories is None:
-                self._step_at_once(checked, self._out[0])
-            else:
-                self._step_then_observe(checked)
+            if states.notes is not None or states.histories is not None:
+                self._note(np.where(states.over, -1, checked))
+            dealt = self._play(checked)
+            if states.histories is not None:
+                self._tell_openings(dealt)
         finally:
             states.lock.release()
 
-    def _step_at_once(self, actions: Array, observation: Array | None) -> None:
-        """One kernel, which is done with a game while it is in the processor's cache."""
+    def _play(self, actions: Array) -> Array:
+        """Returns the rows that were dealt again."""
+        states, observer = self.states, self._observer
+        # The kernel writes a raw observation while the game is still in the processor's cache.
+        is_raw = self.layout is self.rules.layout
         self._threads.run(
             self.rules.game.kernels.step,
-            self.states.games,
+            states.games,
             self.rules.setup,
             actions,
-            self._seed,
+            self._stream(),
             self._deals_again,
             self._deals,
             self._seeds,
+            self._owed if self.skip_forced else None,
+            observer.prunes,
+            observer.remembers,
             self._legal,
+            self._offered,
             self._action_mask,
-            observation,
-            *self._out[1:],
+            self._observation if is_raw else None,
+            self._player,
+            *self._results,
         )
-
-    def _step_then_observe(self, actions: Array) -> None:
-        states = self.states
-        answers = actions if self._deals_again else np.where(states.over, -1, actions)
-        states.note_actions(answers)
-        if states.notes is not None:
-            states.read(self.rules.game.kernels.remember, answers, states.notes)
-        self._step_at_once(actions, None)
-        states.changes += 1
-        if self._deals_again and len(dealt := self._out[3].nonzero()[0]):
+        self._changes = states.changes = states.changes + 1
+        dealt = self._results[1].nonzero()[0][: None if self._deals_again else 0]
+        if len(dealt):
             states.note_deals(dealt)
-        self._observe()
+        if not is_raw:
+            self._threads.run(self._observe)
+        return dealt
 
-    def _step_in_stages(self, actions: Array) -> None:
-        states, rewards = self.states, self._out[2]
-        rewards[:] = 0
-        actions[states.over] = -1
-        states.play(actions, rewards)
-        self._skip(rewards)
-        if self.skip_forced:  # what a game pays before its first choice comes with its first step
-            rewards += self._owed
-            self._owed = np.zeros_like(rewards)
-        ended = np.flatnonzero(states.over)
-        self._note_results(ended)
-        if self._deals_again and len(ended):
-            self._deals[ended] += 1
-            self._seeds[ended] = deal_seed(self._seed, ended, self._deals[ended])
-            states.deal(ended, self._seeds)
-            self._skip(self._owed, self._out[3])
-        self._show()
-
-    def _skip(self, rewards: Any, games: Any = True) -> None:
-        if self.skip_forced:
-            seats = np.full(len(self), EVERYONE, np.uint8) * games
-            self._observer.play_seats(self.states, seats, None, rewards)
-
-    def _note_results(self, rows: Array) -> None:
-        done, winners, scores, ended_by = self._out[3:]
-        done[:], ended_by[:] = self.states.over, self.states.games["ended_by"]
-        if len(rows):
-            chosen = self.states if len(rows) == len(self) else self.states.select(rows)
-            winners[rows], scores[rows] = chosen.winners, chosen.scores
+    def _observe(self, first: int, stop: int) -> None:
+        states, rows = self.states, slice(first, stop)
+        part = StateArray(self.rules, states.games[rows], states.deal_ids[rows])  # its own lock
+        part.notes = None if states.notes is None else states.notes[rows]
+        self._observer.observations(part, self._player[rows], out=self._observation[rows])
 
     def _show(self) -> None:
-        self._out[1][:] = self.states.asked
-        self.states.read(self.rules.game.kernels.action_mask, self._legal)
-        self._observe()
+        """Games that were not moved by `step`."""
+        self._player[:], self._legal[:] = self.states.asked, self.states.action_masks()
+        self._action_mask[:] = self._offered[:] = self._observer.action_masks(self.states)
+        self._threads.run(self._observe)
+        self._changes = self.states.changes
 
-    def _observe(self) -> None:
-        """Fills in the observations and the masks, from the players and their legal actions."""
-        states, (observation, player) = self.states, self._out[:2]
-        self._offered = self._legal.copy() if self._observer.prunes else self._legal
-        self._observer.prune(states, self._offered)
-        self._action_mask[:] = self._offered
+    def _note(self, actions: Array) -> None:
+        """Adds a step that is about to be played to the notes and histories."""
+        states = self.states
+        if states.notes is not None:
+            states.read(self.rules.game.kernels.remember, actions, states.notes)
+        if self.skip_forced and states.histories is not None:
+            ahead, rewards = states.copy(), np.zeros_like(self._owed)
+            ahead.histories = states.histories
+            ahead.play(actions, rewards)
+            self._observer.play_seats(ahead, np.full(len(self), EVERYONE), None, rewards)
+        else:
+            states.note_actions(actions)
 
-        def observe(first: int, stop: int) -> None:
-            rows = slice(first, stop)
-            part = StateArray(self.rules, states.games[rows], states.deal_ids[rows])  # its own lock
-            part.notes = None if states.notes is None else states.notes[rows]
-            self._observer.observations(part, player[rows], out=observation[rows])
-
-        self._threads.run(observe)
-        self._changes = states.changes
+    def _tell_openings(self, rows: Array) -> None:
+        """Starts at the deal the history of each of these games that waits for its first choice."""
+        if self.skip_forced and len(rows):
+            fresh, histories = (
+                StateArray.dealt(self.rules, self._seeds[rows]),
+                self.states.histories,
+            )
+            from_deal, everyone = fresh.keep_histories(), np.full(len(rows), EVERYONE)
+            self._observer.play_seats(fresh, everyone, None, self._owed[rows])
+            for at, row in enumerate(rows):
+                if histories and fresh.position(at).state == self.states.position(row).state:
+                    histories[row] = from_deal[at]
 
     def random_actions(self) -> Array:
         """A uniformly random action of each game's mask, from a stream of its own."""
-        actions, masks = np.empty(len(self), np.int64), self._offered
-        self._threads.run(pick_random, masks, self._random_stream, self._random_draws, actions)
+        actions = np.empty(len(self), np.int64)
+        self._threads.run(pick_random, self._offered, self._stream(), self._random_draws, actions)
         self._random_draws += len(self)
         return actions
 
@@ -238,16 +266,9 @@ class Batch:
 
     def keep_histories(self) -> None:
         """From now on a seat can be told what happened."""
-        if self.states.histories is not None:
-            return
-        histories = self.states.keep_histories()
-        if self.skip_forced:  # a game that waits for its first choice has had moves already
-            fresh = StateArray.dealt(self.rules, self._seeds)
-            from_deal, everyone = fresh.keep_histories(), np.full(len(self), EVERYONE, np.uint8)
-            self._observer.play_seats(fresh, everyone, None, np.zeros_like(self._out[2]))
-            for row, history in enumerate(histories):
-                if fresh.position(row).state == history.start.state:
-                    histories[row] = from_deal[row]
+        if self.states.histories is None:
+            self.states.keep_histories()
+            self._tell_openings(np.arange(len(self)))
 
     def observation_mask(self) -> Array:
         return self._observer.observation_masks(self.states, self.states.asked)

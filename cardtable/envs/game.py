@@ -22,13 +22,11 @@ class Game(GameSpec):
 
     def make_env(self, **options: Any) -> CardEnv:
         """A PettingZoo environment. Takes any option of the rules, and those of `CardEnv`."""
-        env = self.env(**options)
-        return env
+        return self.env(**options)
 
     def make_parallel_env(self, *, skip_forced: bool = False, **options: Any) -> ParallelCardEnv:
         """The same game under PettingZoo's Parallel interface. Takes all that `make_env` does."""
-        env = self.env(**options)
-        return ParallelCardEnv(env, skip_forced)
+        return ParallelCardEnv(self.env(**options), skip_forced)
 
     def make_batch(
         self,
@@ -50,9 +48,8 @@ class Game(GameSpec):
 
 
 def register(game: Game) -> Game:
-    """Makes a game known to its own classes, to `find` and to PettingZoo."""
+    """Makes a game known to its own classes, to `find`, to Gymnasium and to PettingZoo."""
     registry.add(game)
-    game.env.game = game
     game.env.metadata = {**game.env.metadata, "name": game.id.replace("-", "_")}
     pettingzoo.register("aec", f"cardtable/{game.id}", game.make_env)
     pettingzoo.register("parallel", f"cardtable/{game.id}", game.make_parallel_env)

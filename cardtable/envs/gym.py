@@ -1,6 +1,6 @@
 """Gymnasium's two interfaces, for one learner."""
 
-from functools import cached_property
+import copy
 from typing import Any
 
 import gymnasium
@@ -10,27 +10,33 @@ from gymnasium.vector.utils import batch_space
 
 from cardtable.compiler import Array
 from cardtable.core.actions import check_action
+from cardtable.core.checks import deck_in
 from cardtable.core.rng import check_seed
-from cardtable.core.state_array import deck_in
 from cardtable.core.text import short_repr
-from cardtable.envs.rows import (
-    METADATA,
-    Rows,
-    check_render_mode,
-    render_game,
-)
-from cardtable.envs.single_agent import Finished, SingleAgentBatch, results
+from cardtable.envs.rows import METADATA, OverLearners, check_render_mode, render_game
+from cardtable.envs.single_agent import Finished, SingleAgentBatch
 from cardtable.envs.spaces import learner_spaces
 
 
-class LearnerEnv(gymnasium.Env[Array, Any]):
+class _Unfinished(dict[str, Any]):
+    """The `info` of a game that goes on. A wrapper that cuts it short may ask how it ended."""
+
+    ending: dict[str, Any]
+
+    def __missing__(self, key: str) -> Any:
+        return self.ending[key]
+
+    def copy(self) -> "_Unfinished":
+        return copy.copy(self)
+
+
+class LearnerEnv(OverLearners, gymnasium.Env[Array, Any], kind="gym"):
     """One game. `info` has the learner's `seat`, and at the end its `win_share` and `score`."""
 
     metadata = METADATA
 
     def __init__(self, learners: SingleAgentBatch, render_mode: str | None = None) -> None:
-        self.learners, self.rules = learners, learners.rules
-        self.action_names, self.layout = self.rules.action_names, learners.observer.layout
+        self._adopt(learners)
         self.observation_space, self.action_space = learner_spaces(learners.observer)
         self.render_mode = check_render_mode(render_mode)
 
@@ -48,10 +54,13 @@ class LearnerEnv(gymnasium.Env[Array, Any]):
             raise RuntimeError("the game is over: call reset() to deal another")
         rewards, finished = self.learners.step(actions, deal_again=False)
         observation, info = self._show()
-        terminated = bool(finished.states.over.any())
-        if terminated:
-            info |= {name: values[0].item() for name, values in results(finished).items()}
-        return observation, float(rewards[0]), terminated, self.learners.truncated.item(), info
+        if len(finished.rows):
+            info |= {name: values.item() for name, values in finished.results().items()}
+        else:
+            info, scores = _Unfinished(info), self.learners.states.games["scores"]
+            info.ending = {"win_share": 0.0, "score": scores.item(0, info["seat"])}
+        terminated, truncated = bool(finished.states.over.any()), self.learners.truncated.item()
+        return observation, float(rewards[0]), terminated, truncated, info
 
     def action_masks(self) -> Array:
         return self.learners.action_masks()[0]
@@ -65,18 +74,18 @@ class LearnerEnv(gymnasium.Env[Array, Any]):
         return self.learners.observations()[0], {"seat": int(self.learners.seats[0])}
 
 
-class LearnerVectorEnv(VectorEnv[Array, Array, Array]):
+class LearnerVectorEnv(OverLearners, VectorEnv[Array, Array, Array], kind="vector"):
     """Many games, which behave as a `SyncVectorEnv` over `LearnerEnv` does."""
 
     def __init__(
         self,
         learners: SingleAgentBatch,
         render_mode: str | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
         self.metadata = {**METADATA, "autoreset_mode": _autoreset_mode(autoreset_mode)}
-        self.learners, self.rules, self.num_envs = learners, learners.rules, learners.size
-        self.action_names, self.layout = self.rules.action_names, learners.observer.layout
+        self._adopt(learners)
+        self.num_envs = learners.size
         single_spaces = learner_spaces(learners.observer)
         self.single_observation_space, self.single_action_space = single_spaces
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -146,16 +155,12 @@ class LearnerVectorEnv(VectorEnv[Array, Array, Array]):
         for row, value in enumerate(each):
             setattr(self._rows[row], name, value)
 
-    @cached_property
-    def _rows(self) -> Rows:
-        return Rows(self)
-
     def _results(self, finished: Finished) -> dict[str, Any]:
-        over, info = finished.states.over, {}
-        for name, values in results(finished).items() if over.any() else ():
+        info = {}
+        for name, values in finished.results().items() if len(finished.rows) else ():
             info[name] = np.zeros_like(values, shape=self.num_envs)
-            info[name][finished.rows[over]] = values[over]
-            info[f"_{name}"] = self.learners.states.over
+            info[name][finished.rows] = values
+            info[f"_{name}"] = self.learners.ended.copy()
         return info
 
     def _show(self) -> Array:

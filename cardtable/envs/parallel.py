@@ -19,6 +19,7 @@ from cardtable.core.text import short_repr
 from cardtable.envs.aec import CardEnv
 from cardtable.envs.seat import Seat
 from cardtable.layout import fill
+from cardtable.pickling import Pickled
 from cardtable.records import GameRecord
 
 _INT8 = np.dtype(np.int8)
@@ -27,7 +28,12 @@ Observations: TypeAlias = dict[str, dict[str, Array]]
 Infos: TypeAlias = dict[str, dict[str, Any]]
 
 
-class ParallelCardEnv(ParallelEnv):
+class ParallelCardEnv(
+    Pickled,
+    ParallelEnv,
+    kind="parallel",
+    rebuilds="aec_env skip_forced rules action_names layout _observer _nobody _parts _size",
+):
     """The game of a `CardEnv`, in which every player seems to act at every step.
 
     A player who is not asked has a mask of `pass` alone, and its action is ignored. With
@@ -49,6 +55,15 @@ class ParallelCardEnv(ParallelEnv):
         parts = map(slice, accumulate(sizes, initial=0), accumulate(sizes))
         self._parts = list(zip(self.possible_agents, parts, parts, parts, strict=True))
         self._size = sum(sizes)
+
+    def as_data(self) -> dict[str, Any]:
+        return {"env": self.aec_env, "skip_forced": self.skip_forced}
+
+    @classmethod
+    def from_data(cls, env: CardEnv, skip_forced: bool) -> Self:
+        parallel = cls.__new__(cls)
+        ParallelCardEnv.__init__(parallel, env, skip_forced)
+        return parallel
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -74,20 +89,13 @@ class ParallelCardEnv(ParallelEnv):
         env.step(action)
         rewards = env.rewards.copy()
         if self.skip_forced:
-            self._play_forced(rewards)
+            for agent, paid in zip(self.possible_agents, env.skip_forced(), strict=True):
+                rewards[agent] += paid
         terminations, truncations = self._nobody.copy(), self._nobody.copy()
         if env.outcome is not None:
             terminations, self.agents = dict.fromkeys(self.agents, True), []
         observations, infos = self._observe()
         return observations, rewards, terminations, truncations, infos
-
-    def _play_forced(self, rewards: dict[str, float]) -> None:
-        env = self.aec_env
-        while len(offered := self._observer.action_masks(env.states)[0].nonzero()[0]) == 1:
-            env.step(offered[0])
-            env.states.keep_histories()[0].mark_forced()
-            for agent, reward in env.rewards.items():
-                rewards[agent] += reward
 
     def _observe(self) -> tuple[Observations, Infos]:
         env = self.aec_env

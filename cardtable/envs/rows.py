@@ -1,16 +1,52 @@
 """One game of a `SingleAgentBatch`, as the vector interfaces let a user reach it."""
 
-from typing import Any
+import dataclasses
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import logger
 
 from cardtable.compiler import Array
+from cardtable.core.checks import deck_in
 from cardtable.core.options import OneOf
-from cardtable.core.state_array import deck_in
 from cardtable.envs.single_agent import SingleAgentBatch
+from cardtable.gym_ids import ENTRY_POINTS
+from cardtable.pickling import Pickled
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 1}
+
+
+class OverLearners(Pickled, rebuilds="learners rules action_names layout _rows"):
+    """An environment that is a thin layer on a `SingleAgentBatch`."""
+
+    def _adopt(self, learners: SingleAgentBatch) -> None:
+        self.learners, self.rules = learners, learners.rules
+        self.action_names, self.layout = self.rules.action_names, learners.observer.layout
+
+    @cached_property
+    def _rows(self) -> "Rows":
+        return Rows(self)
+
+    def as_data(self) -> dict[str, Any]:
+        given = {row: vars(own).copy() for row, own in self._rows.items()}
+        for attributes in given.values():
+            del attributes["_vector"], attributes["_row"]
+        return {"learners": self.learners, "rows": given}
+
+    @classmethod
+    def from_data(cls, learners: SingleAgentBatch, rows: dict[int, Any]) -> Self:
+        env = cls.__new__(cls)
+        env._adopt(learners)
+        for row, attributes in rows.items():
+            vars(env._rows.setdefault(row, Row(env, row))).update(attributes)
+        return env
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        spec: Any = state.get("spec")
+        if spec and spec.namespace == "cardtable":  # its entry points may have moved
+            vars(self)["spec"] = dataclasses.replace(spec, **ENTRY_POINTS)
 
 
 def check_render_mode(render_mode: str | None) -> str | None:

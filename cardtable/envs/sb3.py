@@ -1,19 +1,19 @@
 """A Stable-Baselines3 `VecEnv` for one learner. Importing this imports torch."""
 
+import time
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 
 from cardtable.compiler import Array
+from cardtable.core.checks import deck_in
 from cardtable.core.rng import check_seed
-from cardtable.core.state_array import deck_in
-from cardtable.envs.rows import Rows, check_render_mode, render_game
-from cardtable.envs.single_agent import SingleAgentBatch, results
-from cardtable.envs.spaces import learner_spaces
+from cardtable.envs.rows import OverLearners, Rows, check_render_mode, render_game
+from cardtable.envs.single_agent import Finished, SingleAgentBatch
+from cardtable.envs.spaces import description, learner_spaces
 
 
 class MaskedVecEnv(VecEnv):
@@ -66,14 +66,18 @@ class MaskedVecEnv(VecEnv):
         return [self._rows[row] for row in self._get_indices(indices)]
 
 
-class LearnerVecEnv(MaskedVecEnv):
-    """Behaves as a `DummyVecEnv` over `LearnerEnv` does."""
+class LearnerVecEnv(OverLearners, MaskedVecEnv, kind="sb3", rebuilds="_about _began"):
+    """Behaves as a `DummyVecEnv` over `LearnerEnv` does, and logs episodes as a `Monitor` does."""
 
     def __init__(self, learners: SingleAgentBatch, render_mode: str | None = None) -> None:
-        self.learners, self.rules = learners, learners.rules
-        self.action_names, self.layout = self.rules.action_names, learners.observer.layout
+        self._adopt(learners)
         self.render_mode = check_render_mode(render_mode)
         super().__init__(learners.size, *learner_spaces(learners.observer))
+
+    def _adopt(self, learners: SingleAgentBatch) -> None:
+        super()._adopt(learners)
+        # A model saves its last episodes, and so what it last learnt on.
+        self._about, self._began = description(learners.observer), time.time()
 
     def reset(self) -> Array:
         if len(self._options) != self.num_envs:
@@ -88,20 +92,27 @@ class LearnerVecEnv(MaskedVecEnv):
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         learners = self.learners
         infos = [{"seat": seat, "TimeLimit.truncated": False} for seat in learners.seats.tolist()]
-        rewards, finished = learners.step(self._actions)
-        done = np.zeros(self.num_envs, np.bool_)
-        done[finished.rows] = True
+        rewards, finished = learners.step(self._actions, deal_again=False)
+        done = learners.ended.copy()
         if len(finished.rows):
-            told, over = results(finished), finished.states.over
-            last = learners.observer.observations(finished.states, finished.seats)
-            for at, row in enumerate(finished.rows):
-                infos[row] |= {name: values[at].item() for name, values in told.items() if over[at]}
-                infos[row] |= {
-                    "terminal_observation": last[at],
-                    "TimeLimit.truncated": not over[at],
-                }
-                self.reset_infos[row] = {"seat": int(learners.seats[row])}
+            self._tell_ends(finished, infos)
+            learners.deal_again(finished.rows)
+            for row in finished.rows.tolist():
+                self.reset_infos[row] = {"seat": learners.seats.item(row)}
         return self._show(), rewards, done, infos
+
+    def _tell_ends(self, finished: Finished, infos: list[dict[str, Any]]) -> None:
+        learners, seconds = self.learners, round(time.time() - self._began, 6)
+        last = learners.observer.observations(finished.states, finished.seats)
+        results, over = finished.results(), finished.states.over.tolist()
+        for at, row in enumerate(finished.rows.tolist()):
+            episode = {"r": learners.returns.item(row), "l": learners.steps.item(row), "t": seconds}
+            infos[row] |= {name: values.item(at) for name, values in results.items()}
+            infos[row] |= {
+                "episode": episode | {"env": self._about},
+                "terminal_observation": last[at],
+                "TimeLimit.truncated": not over[at],
+            }
 
     def action_masks(self) -> Array:
         return self.learners.action_masks()

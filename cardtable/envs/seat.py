@@ -7,10 +7,11 @@ from typing import Any, Self
 import numpy as np
 
 from cardtable.compiler import Array
-from cardtable.core.history import Events
+from cardtable.core.history import Events, events_as_data, events_from_data
 from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state_array import StateArray
 from cardtable.envs.batch import Batch, check_size
+from cardtable.pickling import reduced
 from cardtable.render.menu import Menu
 from cardtable.render.recall import from_memory, information_state_of, recall
 from cardtable.render.screen import Scene, as_text
@@ -44,6 +45,23 @@ class Seat:
         seat = cls.__new__(cls)
         seat._hold(world, index, events, "perfect", None)
         seat._legal = legal
+        return seat
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        own = {"world": self._world, "index": self.index, "memory": self.memory}
+        told = {"events": self._events and events_as_data(self._events), "players": self._players}
+        return reduced("seat", own | told, type(self))
+
+    @classmethod
+    def from_data(cls, world: StateArray, index: int, events: Any, **words: Any) -> Self:
+        seat = cls.__new__(cls)
+        seat._hold(world, index, events and events_from_data(events), **words)
+        return seat
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        """Its events are not told for that."""
+        seat = object.__new__(type(self))
+        seat._hold(self.world(), self.index, self._events, self.memory, self._players)
         return seat
 
     def _hold(

@@ -3,29 +3,41 @@
 The Gymnasium environments and the Stable-Baselines3 `VecEnv` are thin layers on this.
 """
 
+import copy
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from cardtable.compiler import Array
+from cardtable.compiler import Array, kernel
 from cardtable.core.actions import ILLEGAL_ACTION, check_actions, whole_numbers
+from cardtable.core.checks import check_deck
 from cardtable.core.game import Rules
 from cardtable.core.moves import deal_seed
 from cardtable.core.observer import Observer
 from cardtable.core.options import IntRange
-from cardtable.core.rng import check_seed, fold_in
+from cardtable.core.players import EVERYONE
+from cardtable.core.rng import Seed, check_seed, fold_in
 from cardtable.core.state import PASS
-from cardtable.core.state_array import IN_USE, StateArray, check_deck
+from cardtable.core.state_array import IN_USE, StateArray
 from cardtable.core.threads import Threads
 from cardtable.envs.batch import check_size
+from cardtable.pickling import Pickled
 
 _MOST_REDEALS = 1000
-_SEAT, _BOTS, _OPPONENTS = 2**63, 2**63 + 1, 2**63 + 2  # keys of what a game's seed decides
+_SEAT, _BOTS, _OPPONENTS = (np.uint64(2**63 + key) for key in range(3))  # of a game's seed
+_USE_MASKS = (
+    ". A learner must keep to action_masks(), as sb3-contrib's MaskablePPO does and plain PPO "
+    'does not; illegal_action="first_legal" plays the first legal action instead'
+)
 
 
 class Player(Protocol):
-    """It may also have `prepare(states)`, to be shown the games before their first move."""
+    """It may also have `prepare(states)`, to be shown the games before their first move.
+
+    A compiled one has `play_around(states, seats, seeds, rewards, learners, answers, prunes)` too,
+    which in the same pass plays each learner's answer, unless that is -1, and its forced moves.
+    """
 
     def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
         """Plays each game on while it asks one of `seats`, a bit mask, and adds up rewards."""
@@ -38,14 +50,43 @@ class Finished(NamedTuple):
     states: StateArray
     seats: Array
 
+    def results(self) -> dict[str, Array]:
+        """What `info` tells of each. Nobody has won an episode that was truncated."""
+        own = np.arange(len(self.rows)), self.seats
+        return {"win_share": self.states.win_shares[own], "score": self.states.scores[own]}
 
-class SingleAgentBatch:
+
+class _Episodes(NamedTuple):
+    """A row for each game. A pickle has them by these names."""
+
+    seeds: Array
+    seats: Array  # the learner's
+    bot_seats: Array  # a bit mask for each bot
+    bot_seeds: Array
+    rewards: Array  # by seat, since the learner's last choice
+    returns: Array  # the learner's, so far
+    steps: Array
+    ended: Array  # whether it waits to be dealt again
+    unsettled: Array  # whether a bot has yet to move
+    # A game's seed comes from its row's stream, its row's key, and its number in that stream.
+    streams: Array
+    keys: Array
+    deals: Array
+    is_seeded: Array  # if not it has no stream, so that copies and forks deal apart
+    is_alone: Array  # whether it had a seed of its own
+
+
+class SingleAgentBatch(
+    Pickled,
+    kind="learners",
+    rebuilds="rules observer size seats seeds bot_seeds returns steps ended _bots _pool _states "
+    "_episodes _rows _one_thread _legal_at",
+):
     """Games that always wait for a real choice of their learner, who has a random seat.
 
-    Each other seat of each game is drawn from `opponents`. `forced_moves`, by default the
-    `observer`, plays the learner's questions that have one answer. A game that ends before its
-    first choice is dealt again, and counted in `unplayed`; so rate a bot by a tournament, which
-    drops no game.
+    Each other seat of each game is drawn from `opponents`. The `observer` plays the learner's
+    questions that have one answer. A game that ends before its first choice is dealt again, and
+    counted in `unplayed`; so rate a bot by a tournament, which drops no game.
     """
 
     def __init__(
@@ -53,13 +94,12 @@ class SingleAgentBatch:
         rules: Rules,
         size: int,
         opponents: Sequence[Player],
-        forced_moves: Player | None = None,
         illegal_action: str = "raise",
         observer: Observer | None = None,
         max_episode_steps: int | None = None,
     ) -> None:
         self.rules, self.observer = rules, observer or Observer(rules)
-        self.size = check_size(rules, size, "num_envs", self.observer)
+        size = check_size(rules, size, "num_envs", self.observer)
         self.illegal_action = ILLEGAL_ACTION("illegal_action", illegal_action)
         self.max_episode_steps = IntRange(1, or_none=True)("max_episode_steps", max_episode_steps)
         if not opponents:
@@ -67,37 +107,63 @@ class SingleAgentBatch:
         # A bot that is listed twice is drawn twice as often, but is called once.
         self._bots = list(dict.fromkeys(opponents))
         self._pool = np.array([self._bots.index(bot) for bot in opponents])
-        self._forced_moves = forced_moves or self.observer
-        self._one_thread = Threads(1, self.size)
-        self._states: StateArray | None = None
-        self.seats = np.zeros(self.size, np.int64)
-        self.seeds = np.zeros(self.size, np.uint64)
         self.unplayed = 0
-        self._rows = np.arange(self.size)
-        self._deals = np.zeros(self.size, np.int64)
-        self._bot_seeds = np.zeros(self.size, np.uint64)
-        self._bot_seats = np.zeros((len(self._bots), self.size), np.uint8)
-        self._rewards = np.zeros((self.size, rules.num_players), np.float32)
-        self._begin_streams(check_seed(None))
+        episodes = _Episodes(
+            seeds=np.zeros(size, np.uint64),
+            seats=np.zeros(size, np.int64),
+            bot_seats=np.zeros((size, len(self._bots)), np.uint8),
+            bot_seeds=np.zeros(size, np.uint64),
+            rewards=np.zeros((size, rules.num_players), np.float32),
+            returns=np.zeros(size, np.float64),
+            steps=np.zeros(size, np.int64),
+            ended=np.zeros(size, np.bool_),
+            unsettled=np.zeros(size, np.bool_),
+            streams=np.zeros(size, np.uint64),
+            keys=np.arange(size),
+            deals=np.zeros(size, np.int64),
+            is_seeded=np.zeros(size, np.bool_),
+            is_alone=np.zeros(size, np.bool_),
+        )
+        self._hold(None, episodes)
 
-    def _begin_streams(self, seed: int) -> None:
-        # A game's seed comes from its row's stream, its row's key, and its number in that stream.
-        self._streams, self._keys = np.full(self.size, seed, np.uint64), self._rows.copy()
-        self._is_alone = np.zeros(self.size, np.bool_)  # whether a row had a seed of its own
-        self._steps = np.zeros(self.size, np.int64)
-        self.ended = np.zeros(self.size, np.bool_)  # episodes that wait to be dealt again
-        self._unsettled = np.zeros(self.size, np.bool_)  # games in which a bot has yet to move
+    def _hold(self, states: StateArray | None, episodes: _Episodes) -> Self:
+        self._states, self._episodes, self.size = states, episodes, len(episodes.seeds)
+        self.seats, self.seeds, self.ended = episodes.seats, episodes.seeds, episodes.ended
+        self.bot_seeds, self.returns, self.steps = (
+            episodes.bot_seeds,
+            episodes.returns,
+            episodes.steps,
+        )
+        self._rows, self._one_thread = np.arange(self.size), Threads(1, self.size)
         self._legal_at: tuple[int, Array] | None = None
+        return self
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _legal_at=None)
-        if "_reflex" in state:  # a pickle of the first release
-            self._forced_moves = self.observer = Observer(self.rules)
-            self.max_episode_steps = None
-            self._begin_streams(check_seed(state["_seed"]))
-            if self._states is not None:
-                self.ended = self._states.over
-            del vars(self)["_reflex"]
+    def as_data(self) -> dict[str, Any]:
+        return {
+            "observer": self.observer,
+            "opponents": [self._bots[at] for at in self._pool],
+            "states": self._states,
+            "episodes": self._episodes._asdict(),
+        }
+
+    @classmethod
+    def from_data(
+        cls, observer: Observer, opponents: Any, states: Any, episodes: dict[str, Array]
+    ) -> Self:
+        own = _Episodes(**{name: np.array(array) for name, array in episodes.items()})
+        return cls(observer.rules, 1, opponents, observer=observer)._hold(states, own)
+
+    def fork(self, rows: Array) -> Self:
+        """Copies of these games, with the same seats, opponents and chance. Rows may repeat."""
+        episodes = _Episodes._make(array[rows] for array in self._episodes)
+        return copy.copy(self)._hold(self.states.select(rows), episodes)
+
+    @staticmethod
+    def joined(forks: Sequence["SingleAgentBatch"]) -> "SingleAgentBatch":
+        """Forks of one batch, as one."""
+        each = zip(*(fork._episodes for fork in forks), strict=True)
+        states = StateArray.joined([fork.states for fork in forks])
+        return copy.copy(forks[0])._hold(states, _Episodes._make(map(np.concatenate, each)))
 
     def __len__(self) -> int:
         return self.size
@@ -119,7 +185,7 @@ class SingleAgentBatch:
 
     def lineups(self, rows: Array) -> tuple[Array, Array]:
         """In these games: a bit mask of the seats of each of `opponents`, and the seed of all."""
-        return self._bot_seats.T[rows], self._bot_seeds[rows]
+        return self._episodes.bot_seats[rows], self.bot_seeds[rows]
 
     def keep_histories(self) -> None:
         """From now on a seat can be told what happened."""
@@ -128,7 +194,7 @@ class SingleAgentBatch:
     @property
     def truncated(self) -> Array:
         """Whether each episode has had its last step, as under Gymnasium's `TimeLimit`."""
-        return self._steps >= (self.max_episode_steps or np.inf)
+        return self.steps >= (self.max_episode_steps or 2**62)
 
     def reset(self, seed: Any = None, deck: Any = None, rows: Array | None = None) -> None:
         """Deals every game afresh, or those of `rows`. With no seed, each goes on from its last.
@@ -154,41 +220,43 @@ class SingleAgentBatch:
             self._deal(rows, decks)
 
     def _seed_rows(self, rows: Array, seed: Any) -> None:
-        streams = fold_in(self._streams, 0)
+        own = self._episodes
+        streams = fold_in(own.streams, 0)
         if isinstance(seed, list | tuple) or np.ndim(seed) == 1:
             if len(seed) != self.size:
                 raise ValueError(f"a list of seeds must have {self.size}, not {len(seed)}")
             given = {row: check_seed(seed[row]) for row in rows if seed[row] is not None}
-            for row, own in given.items():
-                streams[row], self._keys[row], self._is_alone[row] = own, 0, True
+            for row, stream in given.items():
+                streams[row], own.keys[row] = stream, 0
+                own.is_seeded[row] = own.is_alone[row] = True
         elif seed is not None:
             streams[:] = check_seed(seed)
-            self._keys[rows], self._is_alone[rows] = rows, False
-        self._streams[rows], self._deals[rows] = streams[rows], 0
+            own.keys[rows], own.is_seeded[rows], own.is_alone[rows] = rows, True, False
+        own.streams[rows], own.deals[rows] = streams[rows], 0
 
     def step(self, actions: Any, deal_again: bool = True) -> tuple[Array, Finished]:
         """Plays one action a game, and returns each learner's reward since its last choice.
 
         An episode that has `ended` ignores its action, and stays as it is.
         """
-        states = self.states
+        states, own = self.states, self._episodes
         if not states.lock.acquire(blocking=False):
             raise RuntimeError(IN_USE)
         try:
-            playing = np.flatnonzero(~self.ended)
-            actions = whole_numbers("actions", actions, self.size)
-            if len(playing) < self.size:
-                actions[self.ended] = self._legal().argmax(axis=1)[self.ended]
-            checked = check_actions(
-                self.rules, actions, self._legal(), self.illegal_action, self._one_thread
+            playing, legal = ~self.ended, self._legal()
+            actions, waiting = whole_numbers("actions", actions, self.size), self.ended.nonzero()[0]
+            if len(waiting):
+                actions[waiting] = legal[waiting].argmax(axis=1)
+            answers = check_actions(
+                self.rules, actions, legal, self.illegal_action, self._one_thread, _USE_MASKS
             )
-            checked[self.ended] = -1
-            states.play(checked, self._rewards)
-            self._steps += 1
-            self._play_on(playing)
-            rewards = self._rewards[self._rows, self.seats]
-            self._rewards[:] = 0
-            rows = np.flatnonzero((states.over | self.truncated) & ~self.ended)
+            answers[waiting] = -1
+            own.steps[:] += 1
+            self._play_on(playing, answers)
+            rewards = own.rewards[self._rows, self.seats]
+            own.rewards[:] = 0
+            own.returns[:] += rewards
+            rows = ((states.over | self.truncated) & playing).nonzero()[0]
             finished = Finished(rows, states.select(rows), self.seats[rows])
             self.ended[rows] = True
             if deal_again:
@@ -199,9 +267,10 @@ class SingleAgentBatch:
 
     def deal_again(self, rows: Array) -> None:
         if len(rows):
-            alone = rows[self._is_alone[rows]]
-            self._deals[rows] += 1
-            self._streams[alone], self._deals[alone] = fold_in(self._streams[alone], 0), 0
+            own = self._episodes
+            own.deals[rows] += 1
+            if len(alone := rows[own.is_alone[rows]]):
+                own.streams[alone], own.deals[alone] = fold_in(own.streams[alone], 0), 0
             self._deal(rows, {})
 
     def observations(self, reveal: bool = False) -> Array:
@@ -211,62 +280,75 @@ class SingleAgentBatch:
         """A game that is over offers `pass`, since masked distributions fail on an empty mask."""
         masks = self._legal().copy()
         self.observer.prune(self.states, masks)
-        masks[:, PASS] |= self.states.over
+        if self.ended.any():
+            masks[:, PASS] |= self.states.over
         return masks.view(np.bool_)
 
     def _legal(self) -> Array:
         states = self.states
-        if self._unsettled.any():  # or the learner would be handed that bot's question
-            raise RuntimeError("an opponent failed before it had moved: call reset()")
         if self._legal_at is None or self._legal_at[0] != states.changes:
+            if self._episodes.unsettled.any():  # or the learner would be handed a bot's question
+                raise RuntimeError("an opponent failed before it had moved: call reset()")
             self._legal_at = states.changes, states.action_masks()
         return self._legal_at[1]
 
     def _deal(self, rows: Array, decks: dict[int, Any]) -> None:
-        self._steps[rows], self.ended[rows] = 0, False
+        states, own = self.states, self._episodes
         for _ in range(_MOST_REDEALS):
-            self.seeds[rows] = deal_seed(self._streams[rows], self._keys[rows], self._deals[rows])
-            self.states.deal(rows, self.seeds)
+            _seat_players(rows, np.uint64(check_seed(None)), self._pool, own)
+            states.deal(rows, self.seeds)
             for row, deck in decks.items():
-                self.states.deal([row], self.seeds, deck)
-            self._seat_players(rows)
-            self._play_on(rows)
-            rows, decks = rows[self.states.games["ended_by"][rows] != 0], {}
+                states.deal([row], self.seeds, deck)
+            dealt = np.zeros(self.size, np.bool_)
+            dealt[rows] = True
+            self._play_on(dealt, np.full(self.size, -1))
+            rows, decks = (states.over & dealt).nonzero()[0], {}
             if not len(rows):
                 return
             self.unplayed += len(rows)
-            self._deals[rows] += 1
+            own.deals[rows] += 1
         raise ValueError(f"games of {self.rules} end before the learner has a choice")
 
-    def _seat_players(self, rows: Array) -> None:
-        players, seeds = np.arange(self.rules.num_players), self.seeds[rows]
-        self.seats[rows] = fold_in(seeds, _SEAT) % len(players)
-        self._bot_seeds[rows] = fold_in(seeds, _BOTS)
-        self._rewards[rows] = 0
-        drawn = self._pool[fold_in(fold_in(seeds, _OPPONENTS)[:, None], players) % len(self._pool)]
-        drawn[np.arange(len(rows)), self.seats[rows]] = -1
-        self._bot_seats[:, rows] = (drawn == np.arange(len(self._bots))[:, None, None]) @ 2**players
-
-    def _play_on(self, rows: Array) -> None:
-        """Lets the bots move until each of these games is over, or waits for its learner."""
-        states, seeds = self.states, self._bot_seeds
-        asked, ended_by, moves = (states.games[name] for name in ("asked", "ended_by", "moves"))
-        own_seats = (1 << self.seats).astype(np.uint8)
-        self._unsettled[playing := rows] = True
-        while len(rows):
-            moving, before = np.zeros(self.size, np.uint8), moves[rows]
-            moving[rows] = 1
-            for bot, seats in zip(self._bots, self._bot_seats * moving, strict=True):
-                bot.play_seats(states, seats, seeds, self._rewards)
-            self._forced_moves.play_seats(states, own_seats * moving, seeds, self._rewards)
-            waits = (asked[rows] != self.seats[rows]) & (ended_by[rows] == 0)
-            if (waits & (moves[rows] == before)).any():
-                raise ValueError(f"one of the opponents {self._bots} was asked, and did not move")
-            rows = rows[waits]
-        self._unsettled[playing] = False
+    def _play_on(self, playing: Array, answers: Array) -> None:
+        """Plays the answers, and then on until each game is over or its learner has a choice."""
+        states, own = self.states, self._episodes
+        table = own.bot_seeds, own.rewards
+        own.unsettled[playing], self._legal_at = True, None
+        bot: Any = self._bots[0]
+        is_plain = type(self.observer) is Observer and states.notes is states.histories is None
+        if is_plain and len(self._bots) == 1 and hasattr(bot, "play_around"):
+            seats = playing * np.uint8(EVERYONE)
+            bot.play_around(states, seats, *table, self.seats, answers, self.observer.prunes)
+        else:
+            states.play(answers, own.rewards)
+            moving, learners = playing, (1 << self.seats).astype(np.uint8)
+            while moving.any():
+                before = states.games["moves"].copy()
+                for bot, seats in zip(self._bots, own.bot_seats.T, strict=True):
+                    bot.play_seats(states, seats * moving, *table)
+                self.observer.play_seats(states, learners * moving, *table)
+                moving = states.asks(~learners * moving)
+                if (moving & (states.games["moves"] == before)).any():
+                    raise ValueError(
+                        f"one of the opponents {self._bots} was asked, and did not move"
+                    )
+        own.unsettled[playing] = False
 
 
-def results(finished: Finished) -> dict[str, Array]:
-    """What `info` tells of each game that is over."""
-    states, own = finished.states, (np.arange(len(finished.rows)), finished.seats)
-    return {"win_share": states.win_shares[own], "score": states.scores[own]}
+@kernel()
+def _seat_players(rows: Array, entropy: Seed, pool: Array, episodes: _Episodes) -> None:
+    """Begins an episode in each of `rows`: its seed, and from that who sits where."""
+    players = episodes.rewards.shape[1]
+    for row in rows:
+        stream = episodes.streams[row] if episodes.is_seeded[row] else entropy
+        seed = deal_seed(stream, episodes.keys[row], episodes.deals[row])
+        learner = np.int64(fold_in(seed, _SEAT) % np.uint64(players))
+        episodes.seeds[row], episodes.seats[row] = seed, learner
+        episodes.bot_seeds[row] = fold_in(seed, _BOTS)
+        episodes.returns[row], episodes.steps[row], episodes.ended[row] = 0, 0, False
+        for bot in range(episodes.bot_seats.shape[1]):
+            episodes.bot_seats[row, bot] = 0
+        for seat in range(players):
+            drawn = pool[fold_in(fold_in(seed, _OPPONENTS), seat) % np.uint64(len(pool))]
+            episodes.bot_seats[row, drawn] |= (seat != learner) << seat
+            episodes.rewards[row, seat] = 0

@@ -1,5 +1,7 @@
 """Gymnasium's spaces, for any game."""
 
+from typing import Any
+
 from gymnasium import spaces
 
 from cardtable.actions import ActionSpace  # some saved models name it here
@@ -11,9 +13,17 @@ def observation_space(layout: Layout) -> spaces.Box:
     return spaces.Box(*layout.bounds(), dtype=layout.dtype)
 
 
-def learner_spaces(observer: Observer) -> tuple[spaces.Box, ActionSpace]:
+def action_space(observer: Observer) -> ActionSpace:
+    space = ActionSpace(len(observer.rules.action_names))
+    vars(space).update(description(observer))
+    return space
+
+
+def description(observer: Observer) -> dict[str, Any]:
+    """What an environment plays and shows, as plain data."""
     rules = observer.rules
-    actions = ActionSpace(len(rules.action_names))
-    actions.game, actions.options = rules.game.id, rules.options()
-    actions.settings = dict(observer.settings)
-    return observation_space(observer.layout), actions
+    return {"game": rules.game.id, "options": rules.options(), "settings": dict(observer.settings)}
+
+
+def learner_spaces(observer: Observer) -> tuple[spaces.Box, ActionSpace]:
+    return observation_space(observer.layout), action_space(observer)

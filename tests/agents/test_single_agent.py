@@ -6,15 +6,48 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from gymnasium.vector import AutoresetMode
 
 import agents
+from cardtable.core.registry import GAMES
+from cardtable.gym_ids import SHIPPED
+from tests.processes import python
 
-IDS = {"kaboo": "cardtable/Kaboo-v0", "kungfood": "cardtable/KungFood-v0"}
+IDS = {"kaboo": "cardtable/Kaboo-v0", "kungfood": "cardtable/KungFood-v1"}
 
 
 def any_legal(masks, rng):
     return (rng.random(masks.shape) * masks).argmax(-1)
+
+
+def test_the_ids_work_after_the_import_of_cardtable_alone():
+    make = "gymnasium.make('cardtable/KungFood-v1').action_space"
+    script = f"import sys, cardtable, gymnasium; print('agents' in sys.modules, {make}.settings)"
+    settings = {"observation": "float", "actions": "sensible", "memory": "perfect"}
+    assert python("-c", script).strip() == f"False {settings}"
+    assert {name: GAMES[name].title for name in SHIPPED} == SHIPPED
+
+
+def test_a_fork_goes_on_as_its_games_do(game):
+    env = gymnasium.make_vec(IDS[game.name], 4, opponents=["heuristic", "random"])
+    env.reset(seed=0)
+    games, rows = env.learners, [2, 2, 0]
+    fork = games.joined([games.fork(np.array(rows[:2])), games.fork(np.array(rows[2:]))])
+    for _ in range(10):
+        actions = games.action_masks().argmax(axis=1)
+        rewards = games.step(actions, deal_again=False)[0]
+        assert np.array_equal(fork.step(actions[rows], deal_again=False)[0], rewards[rows])
+        assert np.array_equal(fork.observations(), games.observations()[rows])
+
+
+def test_one_pass_of_a_compiled_bot_plays_as_turn_by_turn_does(game):
+    quick, slow = (gymnasium.make_vec(IDS[game.name], 8, max_turns=8) for _ in range(2))
+    for env in quick, slow:
+        env.reset(seed=0)
+    slow.learners.keep_histories()
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        actions = any_legal(quick.action_masks(), rng)
+        assert all(map(np.array_equal, quick.step(actions)[:4], slow.step(actions)[:4]))
 
 
 def test_check_env(game):
@@ -55,7 +88,9 @@ def test_an_illegal_action_changes_nothing_and_a_copy_keeps_the_game(game):
     env = gymnasium.make(IDS[game.name])
     env.reset(seed=1)
     twin, mask = copy.deepcopy(env), env.action_masks()
-    with pytest.raises(ValueError, match="is not legal now"):
+    with pytest.raises(
+        ValueError, match=r"not legal now.*action_masks\(\).*MaskablePPO.*illegal_action="
+    ):
         env.step(mask.argmin())
     assert env.step(mask.argmax())[0].tolist() == twin.step(mask.argmax())[0].tolist()
 
@@ -63,9 +98,8 @@ def test_an_illegal_action_changes_nothing_and_a_copy_keeps_the_game(game):
 def test_the_vector_environment_and_the_vecenv_play_the_same_games(game):
     pytest.importorskip("stable_baselines3")
     settings = {"num_players": 2, "opponents": ["random", "heuristic"], "max_turns": 12}
-    vector = gymnasium.make_vec(IDS[game.name], 16, **settings)
-    vecenv = agents.sb3_env(game.name, 16, seed=4, observation="raw", **settings)
-    assert vector.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
+    vector = gymnasium.make_vec(IDS[game.name], 16, autoreset_mode="SameStep", **settings)
+    vecenv = agents.sb3_env(game.name, 16, seed=4, **settings)
     assert np.array_equal(vector.reset(seed=4)[0], vecenv.reset())
     rng, ended = np.random.default_rng(0), 0
     for _ in range(60):

@@ -1,7 +1,5 @@
 """Our vector environments against their libraries' own, over the single environment."""
 
-import warnings
-
 import gymnasium
 import numpy as np
 import pytest
@@ -10,15 +8,16 @@ from gymnasium.wrappers import vector as wrappers
 
 import agents
 import kabooenv
-from agents import single_agent
 
 SEEDS = [5, 6, 7, 8]
-SHORT = {"num_players": 3, "max_turns": 6, "observation": "float", "actions": "sensible"}
+SHORT = {"num_players": 3, "max_turns": 6}
+# Gymnasium's TimeLimit tells no result, and a DummyVecEnv logs no episode.
+OURS_ALONE = {"win_share", "_win_share", "score", "_score", "episode"}
 DECK = list(kabooenv.Rules().cards)[::-1]
 
 
 def gym_id(game):
-    return f"cardtable/{game.title.replace(' ', '')}-v0"
+    return f"cardtable/{game.title.replace(' ', '')}-v{game.version}"
 
 
 def any_action(masks, rng):
@@ -27,7 +26,7 @@ def any_action(masks, rng):
 
 def assert_same(ours, theirs):
     if isinstance(theirs, dict):
-        assert ours.keys() == theirs.keys()
+        assert theirs.keys() <= ours.keys() <= theirs.keys() | OURS_ALONE
         ours, theirs = [ours[key] for key in theirs], list(theirs.values())
     if isinstance(theirs, tuple | list) or np.asarray(theirs).dtype == object and np.ndim(theirs):  # noqa: RUF021
         for own, other in zip(ours, theirs, strict=True):
@@ -49,7 +48,8 @@ def test_make_vec_is_a_sync_vector_env(game, mode, limit):
     for _ in range(40):
         assert_same(ours.call("action_masks"), theirs.call("action_masks"))
         actions = any_action(ours.action_masks(), rng)
-        assert_same(step := ours.step(actions), theirs.step(actions))
+        step, expected = ours.step(actions), theirs.step(actions)
+        assert_same(step[: 4 if limit else 5], expected[: 4 if limit else 5])
         done = step[2] | step[3]
         ended += done.sum()
         if mode is AutoresetMode.DISABLED and done.any():
@@ -60,13 +60,15 @@ def test_make_vec_is_a_sync_vector_env(game, mode, limit):
     assert_same(ours.reset(), theirs.reset())
 
 
-def test_gymnasiums_wrappers_take_it(game):
-    env = gymnasium.make_vec(gym_id(game), 8, autoreset_mode="NextStep", **SHORT)
+def test_gymnasiums_wrappers_take_it_and_count_every_step(game):
+    env = gymnasium.make_vec(gym_id(game), 1, **SHORT)
     env = wrappers.RecordEpisodeStatistics(wrappers.NormalizeObservation(env))
     env.reset(seed=0)
-    for _ in range(30):
-        env.step(env.unwrapped.action_masks().argmax(axis=1))
-    assert len(env.return_queue) >= 8
+    learners, lengths = env.unwrapped.learners, []
+    while len(lengths) < 4:
+        if env.step(env.unwrapped.action_masks().argmax(axis=1))[2]:
+            lengths.append(learners.steps[0])
+    assert list(env.length_queue) == lengths
 
 
 def test_attributes_are_each_games_own():
@@ -121,16 +123,30 @@ def test_sb3_env_is_a_dummy_vec_env(game, limit):
     assert_same(*(env.env_method("reset", seed=9, indices=1) for env in (ours, theirs)))
 
 
-def test_sb3_env_warns_once_of_int8():
-    pytest.importorskip("stable_baselines3")
-    single_agent._warn_of_int8.cache_clear()
-    with warnings.catch_warnings(action="error"):
-        agents.sb3_env("kaboo", 2, observation="raw")
-    with pytest.warns(UserWarning, match='int8.*observation="float"') as caught:
-        assert agents.sb3_env("kaboo", 2).observation_space.dtype == np.int8
-    with warnings.catch_warnings(action="error"):
-        agents.sb3_env("kaboo", 2)
-    assert caught[0].filename == __file__
+@pytest.mark.parametrize("limit", [None, 2])
+def test_sb3_env_logs_episodes_as_a_monitor_does(limit):
+    vec_env = pytest.importorskip("stable_baselines3.common.vec_env")
+    options = {**SHORT, "reward": "score", "rounds": 2, "max_episode_steps": limit}
+    ours, inner = (agents.sb3_env("kaboo", 4, 0, **options) for _ in range(2))
+    theirs, ended = vec_env.VecMonitor(inner, info_keywords=("win_share", "score")), 0
+    assert_same(ours.reset(), theirs.reset())
+    for _ in range(60):
+        actions = ours.action_masks().argmax(axis=1)
+        for own, other in zip(ours.step(actions)[3], theirs.step(actions)[3], strict=True):
+            assert ("episode" in own) == ("episode" in other)
+            if "episode" in own:
+                logged, ended = [own["episode"][key] for key in "rl"], ended + 1
+                assert logged == pytest.approx([other["episode"][key] for key in "rl"], abs=1e-5)
+                assert own["episode"]["env"]["options"] == ours.rules.options()
+    assert ended >= 4
+
+
+def test_a_monitor_gets_the_result_of_a_game_that_a_wrapper_cuts_short():
+    monitor = pytest.importorskip("stable_baselines3.common.monitor")
+    env = gymnasium.make("cardtable/Kaboo-v0", max_episode_steps=1)
+    env = monitor.Monitor(env, info_keywords=("win_share", "score"))
+    env.reset(seed=0)
+    assert env.step(env.unwrapped.action_masks().argmax())[4]["episode"]["win_share"] == 0
 
 
 def test_a_game_that_nobody_wins_pays_a_loss():

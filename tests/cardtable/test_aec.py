@@ -110,7 +110,9 @@ def test_each_player_gets_their_own_reward_even_off_turn(game):
     scores = np.array(env.outcome.scores)
     leads = scores - (scores.sum() - scores) / 3
     assert len(set(scores)) > 1
-    assert list(collected.values()) == pytest.approx(leads / (-20 if several_rounds else 30))
+    assert list(collected.values()) == pytest.approx(
+        leads / (-20 if several_rounds else env.rules.starting_ki)
+    )
 
 
 def test_the_end_leaves_no_legal_action_and_then_no_agent(game):

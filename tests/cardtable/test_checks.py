@@ -75,7 +75,7 @@ ANSWERS = {
 def test_a_bot_that_answers_wrongly_is_named(game, answer):
     rules = game.rules(num_players=2)
     bot = Stubborn(rules, ANSWERS[answer]) if answer in ANSWERS else Idle(rules, None)
-    name = f"cardtable/{game.title.replace(' ', '')}-v0"
+    name = f"cardtable/{game.title.replace(' ', '')}-v{game.version}"
     env = gymnasium.make_vec(name, 8, num_players=2, opponents=bot)
     with pytest.raises(ValueError, match="stubborn"):  # noqa: PT012
         env.reset(seed=0)
@@ -88,7 +88,7 @@ def test_a_bot_that_answers_wrongly_is_named(game, answer):
 @pytest.mark.parametrize("kind", ["batch", "env", "one learner"])
 def test_a_second_thread_cannot_step_the_same_games(game, kind):
     if kind == "one learner":
-        env = gymnasium.make_vec(f"cardtable/{game.title.replace(' ', '')}-v0", 2)
+        env = gymnasium.make_vec(f"cardtable/{game.title.replace(' ', '')}-v{game.version}", 2)
         env.reset(seed=0)
         states, action = env.learners.states, env.action_masks().argmax(axis=1)
     else:

@@ -18,6 +18,7 @@ from tests.kungfoodenv.table import LARGEST_DECK, first_turn
 from tests.playing import SEEDS, any_options, as_lists, dealt, legal_actions, questions
 from tests.twins import twin_of
 
+HEADER = "id,name,type,sound,count,value,resolve,opportunity,compatible,trigger"
 BOTH = {"observation": "float", "actions": "sensible"}
 
 
@@ -154,6 +155,20 @@ def test_the_batch_agrees_with_the_environment(game, shown, skip_forced):
                 env.reset(seed=int(batch.seeds[row]))
                 ended += 1 + play_on(env).any()
     assert ended >= 6
+
+
+def test_a_game_with_no_choice_at_all_shows_a_question_and_then_ends():
+    rows = "bow,Bow,start,Woo,60,1,1,0,,", "jab,Jab,attack,Ka,1,2,0,1,,"
+    deck = {"csv": "\n".join([HEADER, *rows])}
+    options = {"num_players": 8, "starting_ki": 1, "max_turns": 1, "deck_file": deck}
+    batch, without_choice = kungfoodenv.batch(64, 0, skip_forced=True, **options), 0
+    for _ in range(10):
+        offered = batch.action_mask.sum(axis=1)
+        assert offered.all()
+        batch.step(batch.random_actions())
+        assert batch.done[offered == 1].all()
+        without_choice += (offered == 1).sum()
+    assert without_choice
 
 
 def test_copies_keep_their_settings(game):

@@ -65,7 +65,7 @@ FAULTS = {
     ),
     "pickle of the environment has other rules": (
         "    def card_number(",
-        "    def __setstate__(self, _):\n        self.__init__()\n\n    def card_number(",
+        "    def __reduce__(self):\n        return type(self), ()\n\n    def card_number(",
     ),
     "view.asked must be 1, and is 0": ("relative(seat, state.asked, players)", "int(state.asked)"),
     "options {'num_players': 8}": ("MAX_CARDS = MAX_PLAYERS + 1", "MAX_CARDS = MAX_PLAYERS"),
