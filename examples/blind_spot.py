@@ -1,7 +1,7 @@
 r"""A Kung Food bot with a hole, for `cardtable exploit` to find. From this folder:
 
-cardtable exploit kungfood --players 2 --bot blind_spot:lets_ro_through --start-from ppo \
-    --steps 1500000 --learning-rate 0.002 --entropy 0.01 --test-games 6000 --out found
+cardtable exploit kungfood --players 2 --bot blind_spot:lets_ro_through \
+    --steps 1500000 --learning-rate 0.002 --ent-coef 0.01 --test-games 6000 --out found
 python blind_spot.py ppo found/weights.safetensors
 """
 
