@@ -114,7 +114,8 @@ def _observer_of(state: dict[str, Any]) -> Observer:
 
 
 def _states_of(old: _Old) -> StateArray:
-    rules, raw, deal_ids, notes = (*old.arguments, None, None)[:4]
+    padded: Any = (*old.arguments, None, None)  # release 0.1 had no ids and no notes
+    rules, raw, deal_ids, notes = padded[:4]
     rules = _rules_of(rules)
     games = np.frombuffer(raw, rules.game.engine.STATE)
     notes = notes and np.frombuffer(notes, rules.game.engine.NOTES)
@@ -314,7 +315,7 @@ def upgraded(content: bytes) -> bytes:
     if reduced.__module__.encode() in content:
         return content
     dumps = cloudpickle.dumps if b"cloudpickle" in content else pickle.dumps
-    file, new = io.BytesIO(content), []
+    file, new = io.BytesIO(content), list[bytes]()
     while not new or file.tell() < len(content):
         new.append(dumps(_Unpickler(file).load()))
         pickle.loads(new[-1])  # what is written opens

@@ -54,7 +54,7 @@ class StateArray(StateReader):
 
     def __reduce__(self) -> tuple[Any, ...]:
         own = self.copy()
-        histories = self.histories and [history.as_data() for history in self.histories]
+        histories = [each.as_data() for each in self.histories] if self.histories else None
         arrays = {"games": own.games, "deal_ids": own.deal_ids, "notes": own.notes}
         return reduced("states", {"rules": self.rules, **arrays, "histories": histories})
 

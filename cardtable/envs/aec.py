@@ -106,6 +106,7 @@ class CardEnv(
         self._states: StateArray | None = None
         # None until the user gives one, so that copies of an unseeded environment deal apart.
         self._last_seed: int | None = None
+        self.game_seed: int | None = None
         self.stacked_deck: tuple[str, ...] | None = None
 
     @classmethod
@@ -165,8 +166,7 @@ class CardEnv(
         self._states = states
         states.keep_histories()
         # With `history`, these two make the game again. A sampled world has no seed.
-        self.game_seed: int | None = None
-        self.stacked_deck = None
+        self.game_seed = self.stacked_deck = None
         self.history: list[int] = []
         self._trail: tuple[StateArray, ...] = ()  # the last few positions, kept only to render them
         self.agents = agents = list(self.possible_agents)
@@ -290,7 +290,7 @@ class CardEnv(
                 position = self._trail[-1].copy()
                 position.play(np.array([action]), np.zeros(paid.shape, np.float32))
                 self._watch(position)
-        return paid[0].tolist()  # type: ignore[no-any-return]
+        return paid[0].tolist()
 
     def _play(self, states: StateArray, action: int) -> bool:
         scored: bool

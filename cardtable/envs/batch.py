@@ -101,7 +101,7 @@ class Batch(
         return batch
 
     def _arrays(self) -> dict[str, Array]:
-        own = {"seeds": self._seeds, "deals": self._deals, "owed": self._owed}
+        own: dict[str, Array] = {"seeds": self._seeds, "deals": self._deals, "owed": self._owed}
         return own | dict(zip(_RESULTS, self._results, strict=True))
 
     def _allocate(
@@ -149,7 +149,8 @@ class Batch(
 
     def _begin(self, seed: int | None, deals_again: bool) -> None:
         self._seed, self._deals_again, self._random_draws = seed, deals_again, 0
-        for array in self._deals, self._owed, *self._results:
+        self._deals[:] = self._owed[:] = 0
+        for array in self._results:
             array[:] = 0
         self._play(np.full(len(self), -1))
         if self.states.histories is not None:

@@ -315,7 +315,7 @@ class SingleAgentBatch(
         table = own.bot_seeds, own.rewards
         own.unsettled[playing], self._legal_at = True, None
         bot: Any = self._bots[0]
-        is_plain = type(self.observer) is Observer and states.notes is states.histories is None
+        is_plain = type(self.observer) is Observer and states.notes is None and not states.histories
         if is_plain and len(self._bots) == 1 and hasattr(bot, "play_around"):
             seats = playing * np.uint8(EVERYONE)
             bot.play_around(states, seats, *table, self.seats, answers, self.observer.prunes)

@@ -158,7 +158,7 @@ def test_the_batch_agrees_with_the_environment(game, shown, skip_forced):
 
 
 def test_a_game_with_no_choice_at_all_shows_a_question_and_then_ends():
-    rows = "bow,Bow,start,Woo,60,1,1,0,,", "jab,Jab,attack,Ka,1,2,0,1,,"
+    rows = "bow,Bow,start,Woo,1,1,1,0,,", "jab,Jab,attack,Ka,60,2,0,1,,"
     deck = {"csv": "\n".join([HEADER, *rows])}
     options = {"num_players": 8, "starting_ki": 1, "max_turns": 1, "deck_file": deck}
     batch, without_choice = kungfoodenv.batch(64, 0, skip_forced=True, **options), 0
