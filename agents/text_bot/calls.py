@@ -9,6 +9,7 @@ import functools
 import inspect
 import logging
 import os
+import queue
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
@@ -26,17 +27,46 @@ class ServiceError(RuntimeError):
     """The function that calls a model keeps failing. That is no fault of the model's play."""
 
 
-def in_background(work: Coroutine[Any, Any, T]) -> Future[T]:
-    with _STARTING:
-        loop = _loop(os.getpid())  # a fork has no threads
-    return asyncio.run_coroutine_threadsafe(work, loop)
+class _Background:
+    """The loop, and threads for plain functions. Unlike a pool's, they do not delay an exit."""
+
+    def __init__(self) -> None:
+        self.loop, self._idle = asyncio.new_event_loop(), threading.Semaphore(0)
+        self._calls = queue.SimpleQueue[tuple[Future[Any], Callable[[str], Any], str]]()
+        threading.Thread(target=self.loop.run_forever, name="TextBot", daemon=True).start()
+
+    def in_thread(self, function: Callable[[str], T], prompt: str) -> asyncio.Future[T]:
+        self._calls.put((future := Future[T](), function, prompt))
+        if not self._idle.acquire(blocking=False):
+            threading.Thread(target=self._serve, daemon=True).start()
+        return asyncio.wrap_future(future)
+
+    def _serve(self) -> None:
+        while True:
+            _run(*self._calls.get())
+            self._idle.release()
+
+
+def _run(future: Future[T], function: Callable[[str], T], prompt: str) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(function(prompt))
+        except StopIteration as error:  # which asyncio cannot pass on
+            future.set_exception(RuntimeError(repr(error)))
+        except BaseException as error:
+            future.set_exception(error)
 
 
 @functools.cache
-def _loop(process: int) -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="TextBot", daemon=True).start()
-    return loop
+def _background(process: int) -> _Background:
+    """One for each process, since a fork has no threads."""
+    return _Background()
+
+
+def in_background(work: Coroutine[Any, Any, T]) -> Future[T]:
+    with _STARTING:
+        loop = _background(os.getpid()).loop
+    return asyncio.run_coroutine_threadsafe(work, loop)
 
 
 async def reply_to(
@@ -69,29 +99,12 @@ async def reply_to(
 async def _call(complete: Callable[[str], Any], prompt: str, timeout: float | None) -> Any:
     try:
         async with asyncio.timeout(timeout) as limit:
-            reply = await asyncio.wrap_future(_in_thread(complete, prompt))
+            reply = await _background(os.getpid()).in_thread(complete, prompt)
             return await reply if inspect.isawaitable(reply) else reply
     except TimeoutError:
         if not limit.expired():
             raise
         raise TimeoutError(f"nothing came in {timeout:g} s; to allow more, set timeout") from None
-
-
-def _in_thread(function: Callable[[str], T], prompt: str) -> Future[T]:
-    """Not a pool's, for which a program would wait at its exit, even after Ctrl-C."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(function(prompt))
-            except StopIteration as error:  # which asyncio cannot pass on
-                future.set_exception(RuntimeError(repr(error)))
-            except BaseException as error:
-                future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 def _told(error: BaseException | None) -> str:
