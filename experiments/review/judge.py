@@ -50,7 +50,7 @@ class Judge:
         self.bot, rules = bot, bot.rules
         self._sensible = Observer(rules, actions="sensible")
         self._value = ValueFunction(rules, [bot]) if describe(rules.game).luck else None
-        self._model = _search_model(rules.game.engine)
+        self._model: Any = _search_model(rules.game.engine)
         self.worlds = worlds or self._affordable_worlds()
 
     def pick(self, choices: Choices) -> Array:
