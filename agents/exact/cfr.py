@@ -17,7 +17,6 @@ from cardtable.core.game import Rules
 from cardtable.core.text import short_repr
 
 LEAST_TARGET = 1e-6  # a file holds its probabilities as float32
-MEASURE_EVERY = 10  # iterations
 ALPHA, GAMMA = 1.5, 2  # by which gains and the average are discounted; losses are halved
 
 
@@ -43,6 +42,7 @@ def solve(
     regrets, average, plan = np.zeros((3, tree.size))
     strategy = _proportional(tree, regrets)
     tree.update_plan(1, strategy, plan)
+    next_measure = 10
     with progress("Solving", -math.log(min(target, 0.5))) as show:
         for iteration in itertools.count(1):
             kept = (iteration - 1) ** ALPHA / ((iteration - 1) ** ALPHA + 1)
@@ -51,7 +51,8 @@ def solve(
                 _update_regrets(tree.infosets, rows, values, kept, regrets, strategy)
                 tree.update_plan(seat, strategy, plan)
             average += iteration**GAMMA * plan
-            if iteration % MEASURE_EVERY == 0:
+            if iteration == next_measure:
+                next_measure += 10 * (1 + iteration // 100)
                 mean = _proportional(tree, average)
                 result = evaluate(tree, mean)
                 if report:

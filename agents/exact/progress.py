@@ -1,4 +1,4 @@
-"""A progress bar on standard error, for work that turns out to be long."""
+"""Progress on standard error, for work that turns out to be long."""
 
 import contextlib
 import time
@@ -7,21 +7,25 @@ from collections.abc import Callable, Iterator
 from rich.console import Console
 from rich.progress import Progress
 
-_PATIENCE = 2.0  # seconds
+_BAR_AFTER, _LINE_EVERY = 2.0, 15.0  # seconds
 
 
 @contextlib.contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
-    """Gives a function to call with how much is done. Into a pipe or a file, it shows nothing."""
-    console, began = Console(stderr=True), time.monotonic()
-    is_watched = console.is_terminal or console.is_jupyter
-    bar = Progress(console=console, transient=True, disable=not is_watched)
+    """Gives a function to call with how much is done. A terminal gets a bar, and a log lines."""
+    console, since = Console(stderr=True), time.monotonic()
+    bar = Progress(console=console, transient=True)
     task = bar.add_task(label, total=total)
 
     def show(done: float) -> None:
-        if time.monotonic() - began > _PATIENCE:
+        nonlocal since
+        waited = time.monotonic() - since
+        if console.is_terminal and waited > _BAR_AFTER:
             bar.start()
             bar.update(task, completed=done)
+        elif waited > _LINE_EVERY:
+            console.print(f"{label}: {min(max(done / total, 0), 1):.0%}")
+            since += waited
 
     try:
         yield show

@@ -28,7 +28,7 @@ def strategy_of(tree: Tree, bots: Sequence[Bot]) -> Array:
         rows = twins = tree.rows[seat]
         if isinstance(bot, PolicyBot) and not bot.policy.state_size:
             twins = _first_alike(tree, seat, bot.observer)
-        for some in _in_batches(f"Asking {bot.name} at seat {seat}", rows[twins == rows]):
+        for some in _in_batches(f"Asking the policy of seat {seat}", rows[twins == rows]):
             games, chances = _ask(tree, seat, bot, some)
             strategy[tree.sequences(some)] = chances[games.action_masks().view(np.bool_)]
         strategy[tree.sequences(rows)] = strategy[tree.sequences(twins)]

@@ -107,7 +107,8 @@ def tree_of(rules: Rules) -> Tree:
     # The rest go in their order, since neighbours share most of their information states.
     sample = np.linspace(0, len(deals) - 1, _SAMPLE + 2)[1:-1].astype(int).tolist()
     order = dict.fromkeys([*sample, *range(len(deals))])
-    walk, most, histories = walker(rules.game.engine), MAX_DEAL_HISTORIES, 0
+    engine: Any = rules.game.engine
+    walk, most, histories = walker(engine), MAX_DEAL_HISTORIES, 0
     with progress("Walking the game's tree", len(deals)) as show:
         for done, deal in enumerate(order, 1):
             infosets.reserve(int(size["infosets"]), most)
@@ -140,7 +141,7 @@ class _Table:
     """A hash table for `walk.find`, and arrays with a row for each of its keys."""
 
     def __init__(self, *columns: Array) -> None:
-        self.arrays = np.zeros(0, np.int32), np.zeros(_ROOM, np.uint64), *columns
+        self.arrays: tuple[Array, ...] = np.zeros(0, np.int32), np.zeros(_ROOM, np.uint64), *columns
 
     @property
     def nbytes(self) -> int:

@@ -53,7 +53,7 @@ def information_states(rules: Rules, histories: Sequence[History], seats: Array)
 
 
 def _keys(rules: Rules, histories: Sequence[History], stops: list[int], seats: Any) -> Array:
-    engine = rules.game.engine
+    engine: Any = rules.game.engine
     games = np.frombuffer(bytearray().join(past.start.state for past in histories), engine.STATE)
     if games["moves"].any():
         raise ValueError(
