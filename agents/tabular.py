@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.bot import Bot
+from agents.bot import Bot, draw
 from agents.network.weights import read_tensors, write_tensors
 from cardtable.compiler import Array
 from cardtable.core.files import PathLike
@@ -72,7 +72,7 @@ class TabularBot(Bot):
         states.keep_histories()
 
     def act(self, seat: Seat) -> int:
-        return int(_draw(self.probabilities(seat)[None], self._next_seeds(1))[0])
+        return int(draw(self.probabilities(seat)[None], self._next_seeds(1))[0])
 
     def act_batch(self, batch: Batch) -> Array:
         batch.keep_histories()
@@ -91,7 +91,7 @@ class TabularBot(Bot):
     def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
         rows, actions = np.flatnonzero(states.asks(seats)), np.full(len(states), -1, np.int64)
         own_seeds = fold_in(seeds[rows], states.games["moves"][rows])
-        actions[rows] = _draw(self._chances(states, rows), own_seeds)
+        actions[rows] = draw(self._chances(states, rows), own_seeds)
         return actions
 
     def _chances(self, states: StateArray, rows: Array) -> Array:
@@ -100,11 +100,6 @@ class TabularBot(Bot):
         with self._blamed():
             keys = information_states(self.rules, [histories[r] for r in rows], states.asked[rows])
             return self.table.chances(keys, states.action_masks()[rows])
-
-
-def _draw(chances: Array, seeds: Array) -> Array:
-    running = chances.cumsum(axis=1)
-    return (running > ((seeds >> np.uint64(12)) / 2**52 * running[:, -1])[:, None]).argmax(axis=1)
 
 
 def read(path: PathLike, name: str, rules: Rules, seed: int | None) -> TabularBot:

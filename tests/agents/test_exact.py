@@ -1,5 +1,8 @@
 """Exact exploitability and equilibria, against known values and against games that are played."""
 
+import csv
+import json
+
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -217,11 +220,25 @@ def test_the_file_is_a_bot_for_a_seat_and_for_a_batch(solved):
             env.step(action)
 
 
-def test_the_file_plays_in_a_tournament(solved, tmp_path, capsys):
+def test_the_file_plays_in_a_tournament(solved, tmp_path):
     flags = f"--rule max_turns=1 --deals 200 --workers 1 --out {tmp_path / 'run'}"
     assert main(["tournament", "smallkaboo", "--bots", solved, "random", *flags.split()]) == 0
-    said = capsys.readouterr().out
-    assert "forfeit" not in said.lower().replace("forfeits", "")
+    with (tmp_path / "run" / "ratings.csv").open(encoding="utf-8-sig") as file:
+        (own,) = (row for row in csv.DictReader(file) if "random" not in row["bot"])
+    first = exploitability([solved, "random"], ONE_TURN).values[0]
+    second = exploitability(["random", solved], ONE_TURN).values[1]
+    assert own["forfeits"] == "0"
+    assert float(own["win_rate_low"]) < 0.5 + (first + second) / 4 < float(own["win_rate_high"])
+
+
+def test_the_command_writes_the_figures_and_a_best_response(tmp_path, capsys):
+    flags = f"smallkaboo --rule max_turns=1 --bot random --exact --out {tmp_path}"
+    assert main(["exploit", *flags.split()]) == 0
+    assert "0.393790" in capsys.readouterr().out
+    written = json.loads((tmp_path / "exploit.json").read_text("utf-8"))
+    assert written["information_states"] == [118, 776]
+    response = exploitability([tmp_path / "best-response.safetensors", "random"], ONE_TURN)
+    assert response.values[0] == pytest.approx(written["best_response_values"][0])
 
 
 def test_the_bot_refuses_a_game_whose_past_it_cannot_know(solved):
