@@ -26,7 +26,7 @@ def strategy_of(tree: Tree, bots: Sequence[Bot]) -> Array:
     strategy = np.zeros(tree.size)
     for seat, bot in enumerate(bots):
         rows = twins = tree.rows[seat]
-        if isinstance(bot, PolicyBot) and not bot.policy.state_size:
+        if isinstance(bot, PolicyBot) and not bot.policy.state_size and len(rows):
             twins = _first_alike(tree, seat, bot.observer)
         for some in _in_batches(f"Asking the policy of seat {seat}", rows[twins == rows]):
             games, chances = _ask(tree, seat, bot, some)
@@ -45,18 +45,31 @@ def _ask(tree: Tree, seat: int, bot: Bot, rows: Array) -> tuple[StateArray, Arra
     if isinstance(bot, TabularBot):
         games = _games_at(tree, rows)
         return games, bot.table.chances(tree.keys[rows], games.action_masks())
-    if not (isinstance(bot, PolicyBot) and bot.policy.state_size):
-        games = _games_at(tree, rows, bot)
-        return games, bot.chances(games)
-    # A recurrent policy is led through all of its seat's earlier questions.
+    if isinstance(bot, PolicyBot) and bot.policy.state_size:
+        return _ask_recurrent(tree, seat, bot, rows)
+    games = _games_at(tree, rows, bot)
+    return games, bot.chances(games)
+
+
+def _ask_recurrent(tree: Tree, seat: int, bot: PolicyBot, rows: Array) -> tuple[StateArray, Array]:
+    """Leads it through its seat's questions. Games that have looked alike so far share a call."""
     games, moves = tree.moves_to(rows)
     state = np.zeros((len(rows), bot.policy.state_size), np.float32)
+    pasts = np.zeros(len(rows), np.uint64)
+
+    def answer(asked: Array) -> Array:
+        pasts[asked] = fold_in(pasts[asked], _looks(games.select(asked), bot.observer))
+        _, first, group = np.unique(pasts[asked], return_index=True, return_inverse=True)
+        chances, after = bot.evaluate(games.select(asked[first]), state[asked[first]])
+        state[asked] = np.asarray(after)[group]
+        return chances[group]
+
     bot.prepare(games)
     for actions in moves:
         if len(asked := np.flatnonzero((games.asked == seat) & (actions >= 0))):
-            state[asked] = bot.evaluate(games.select(asked), state[asked])[1]
+            answer(asked)
         _play(games, actions)
-    return games, bot.evaluate(games, state)[0]
+    return games, answer(np.arange(len(rows)))
 
 
 def _games_at(tree: Tree, rows: Array, viewer: Bot | Observer | None = None) -> StateArray:
@@ -76,17 +89,22 @@ def _first_alike(tree: Tree, seat: int, observer: Observer) -> Array:
     """For each information state of a seat, the first that looks the same to a policy."""
     known, settings = _twins.setdefault(tree, {}), (seat, *observer.settings.values())
     if settings not in known:
-        rows, hashes = tree.rows[seat], [np.zeros(0, np.uint64)]
-        for some in _in_batches(f"Observing at seat {seat}", rows):
-            games = _games_at(tree, some, observer)
-            seen = observer.observations(games, seat).view(np.int8)
-            masks = observer.action_masks(games) + games.action_masks()
-            padding = np.zeros((len(some), -(seen.shape[1] + masks.shape[1]) % 8), np.int8)
-            hashes.append(np.zeros(len(some), np.uint64))
-            _hash(np.hstack([seen, masks, padding]).view(np.uint64), hashes[-1])
-        _, first, group = np.unique(np.concatenate(hashes), return_index=True, return_inverse=True)
+        rows = tree.rows[seat]
+        batches = _in_batches(f"Observing at seat {seat}", rows)
+        looks = [_looks(_games_at(tree, some, observer), observer) for some in batches]
+        _, first, group = np.unique(np.concatenate(looks), return_index=True, return_inverse=True)
         known[settings] = rows[first[group]]
     return known[settings]
+
+
+def _looks(games: StateArray, observer: Observer) -> Array:
+    """A hash of what each game shows the seat that it asks, and of the legal actions."""
+    seen = observer.observations(games, games.asked).view(np.int8)
+    masks = observer.action_masks(games) + games.action_masks()
+    padding = np.zeros((len(games), -(seen.shape[1] + masks.shape[1]) % 8), np.int8)
+    hashes = np.zeros(len(games), np.uint64)
+    _hash(np.hstack([seen, masks, padding]).view(np.uint64), hashes)
+    return hashes
 
 
 @kernel()
