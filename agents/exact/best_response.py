@@ -8,6 +8,7 @@ import numpy as np
 
 from agents.exact.strategy import strategy_of, table_of
 from agents.exact.tree import Tree, tree_of
+from agents.policy import PolicyBot
 from agents.registry import load
 from agents.tabular import Table, TabularBot
 from cardtable.compiler import Array, kernel
@@ -48,10 +49,11 @@ def exploitability(policy: Any, rules: Rules) -> Exploitability:
     bots = [load(each, rules) for each in (policy if is_list else [policy])]
     if is_list and len(bots) != rules.num_players:
         raise ValueError(f"give one policy, or {rules.num_players}: one for each seat")
-    for bot in bots:  # now, since the tree may take a minute
+    for bot in bots:
         if bot.rules != rules:
             raise ValueError(f"{bot.name} was loaded for {bot.rules}, and cannot play {rules}")
-        bot.chances(StateArray.dealt(rules, 0))
+        if not isinstance(bot, PolicyBot):  # one with no probabilities says so before the tree
+            bot.chances(StateArray.dealt(rules, 0))
     tree = tree_of(rules)
     return evaluate(tree, strategy_of(tree, bots if is_list else bots * rules.num_players))
 

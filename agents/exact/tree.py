@@ -96,8 +96,6 @@ def tree_of(rules: Rules) -> Tree:
     decks, chances = list_deals(rules)
     seeds = np.zeros(len(decks), np.uint64)
     deals = StateArray.dealt(rules, seeds)
-    for row, deck in enumerate(decks):
-        deals.deal([row], seeds, deck)
     infosets = _Table(np.zeros(_ROOM, INFOSET))
     leaves = _Table(*(np.zeros((_ROOM, rules.num_players), kind) for kind in (np.int32, float)))
     paths, sizes = np.zeros(_ROOM * MAX_MOVES, np.uint8), np.zeros(1, SIZES)
@@ -116,6 +114,7 @@ def tree_of(rules: Rules) -> Tree:
             _reserve(paths, int(size["paths"]) + most * MAX_MOVES)
             if infosets.nbytes + leaves.nbytes + paths.nbytes > MAX_BYTES:
                 raise too_large(rules, f"{MAX_BYTES >> 30} GiB in its tree")
+            deals.deal([deal], seeds, decks[deal])
             states[:1] = deals.games[deal : deal + 1]
             tables = infosets.arrays, paths, leaves.arrays
             found = walk(states, rules.setup, deal, chances[deal], most, sizes, *tables)

@@ -122,7 +122,7 @@ def test_a_policy_is_asked_in_batches_and_once_for_each_observation():
 
     counted = agents.Policy(policy, observation="raw", actions="legal")
     result = exploitability([counted, "random"], TWO_TURNS)
-    asked = np.concatenate(shown[1:])  # the first call is a trial
+    asked = np.concatenate(shown)
     assert len(asked) == len(np.unique(asked, axis=0)) < result.information_states[0]
     assert len(shown) < 10
 
