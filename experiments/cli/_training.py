@@ -19,9 +19,9 @@ _SETTINGS = {
     "minibatch": "Decisions in each gradient step.",
     "epochs": "Passes over each rollout.",
     "learning_rate": "At the start; it falls to a twentieth.  "
-    "[default: 0.003; 0.0005 from a trained network]",
+    "[default: 0.003; 0.0005 from a network that already plays these rules]",
     "entropy": "The entropy bonus at the start; it falls likewise.  "
-    "[default: 0.04; 0.005 from a trained network]",
+    "[default: 0.04; 0.005 from such a network]",
     "gae_lambda": "Lambda of the advantage estimate.",
     "gamma": "The discount of a win, for each decision.  "
     "[default: 1; 0.995 to 0.97 at larger tables where nobody may win]",

@@ -33,20 +33,18 @@ MOST_PART = 2048  # games that one thread plays at a time
 
 
 class TeacherObserver(Observer):
-    """The observer of a `SingleAgentBatch`, which can show the learner's questions to a teacher.
+    """Shows a teacher that plays from memory the learner's questions that have one answer."""
 
-    A teacher that plays from memory must also see those that have one answer.
-    """
-
-    teacher: Bot | None = None
+    def __init__(self, teacher: Bot, actions: str) -> None:
+        super().__init__(teacher.rules, actions=actions)
+        self.teacher = teacher
 
     def prepare(self, states: StateArray) -> None:
-        if self.teacher:
-            self.teacher.prepare(states)
+        self.teacher.prepare(states)
 
     def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
-        self._seeds, moves = seeds, 0
-        if self.teacher is None or states.notes is None:
+        moves = 0
+        if states.notes is None:
             return super().play_seats(states, seats, seeds, rewards)
         while True:
             masks = self.action_masks(states)
@@ -56,18 +54,12 @@ class TeacherObserver(Observer):
             states.play(np.where(forced, masks.argmax(axis=1), -1), rewards)
             moves += int(forced.sum())
 
-    def advice(self, states: StateArray) -> Array:
-        """What the teacher would do in each game, all of which wait for the learner."""
-        assert self.teacher
-        return self.teacher.decide(states, every_seat(len(states)), self._seeds)
-
 
 class Part(NamedTuple):
     """Some games at one table."""
 
     rows: slice
     batch: SingleAgentBatch
-    observer: TeacherObserver
 
 
 class TrainingEnv(MaskedVecEnv):
@@ -95,9 +87,9 @@ class TrainingEnv(MaskedVecEnv):
         self.users_bots: list[Any] = []
         listed = [read_table(entry, rules, gamma) for entry in tables]
         for table, rows in _parts(listed, games):
-            observer, bots = TeacherObserver(table.rules, actions=actions), opponents(table.rules)
+            observer, bots = Observer(table.rules, actions=actions), opponents(table.rules)
             batch = SingleAgentBatch(table.rules, rows.stop - rows.start, bots, observer=observer)
-            self.parts.append(Part(rows, batch, observer))
+            self.parts.append(Part(rows, batch))
             self.gammas[rows] = table.gamma
             self.users_bots += [bot for bot in bots if not isinstance(bot, CompiledBot)]
         # A user's code need not be safe on several threads.
@@ -156,12 +148,16 @@ class TrainingEnv(MaskedVecEnv):
     def add_teacher(self, teacher: Any) -> None:
         """Before the first `reset`."""
         self._threads = None  # the teacher may be a user's code
-        for part in self.parts:
-            part.observer.teacher = agents.load(teacher, part.batch.rules)
+        self._teachers = [agents.load(teacher, batch.rules) for _, batch in self.parts]
+        for (_, batch), bot in zip(self.parts, self._teachers, strict=True):
+            batch.observer = TeacherObserver(bot, batch.observer.settings["actions"])
 
     def teachers_choices(self) -> Array:
         """Games by choices: those that stand for what the teacher would do."""
-        actions = [part.observer.advice(part.batch.states) for part in self.parts]
+        actions = [
+            bot.decide(batch.states, every_seat(batch.size), batch.bot_seeds)
+            for (_, batch), bot in zip(self.parts, self._teachers, strict=True)
+        ]
         return self.game_actions == np.concatenate(actions)[:, None]
 
     def _new_features(self) -> Array:

@@ -20,8 +20,8 @@ from experiments.training.curve import Point, measure
 from experiments.training.settings import PAST, SELF, Training, name_of, spelling
 from experiments.training.start import read_start, versioned_start
 
-_FROM_SCRATCH = {"learning_rate": 3e-3, "entropy": 0.04}
-_FROM_A_NETWORK = {"learning_rate": 5e-4, "entropy": 0.005}  # or it would unlearn its start
+_LARGE_STEPS = {"learning_rate": 3e-3, "entropy": 0.04}
+_SMALL_STEPS = {"learning_rate": 5e-4, "entropy": 0.005}  # lest it unlearn what it knows
 _OPEN = ("features", "gamma", "learning_rate", "entropy")  # which may be None
 _EVAL_DIGEST = "yardstick_digest"
 
@@ -30,14 +30,16 @@ def for_new_run(settings: Training) -> Training:
     """These settings, with a value for each that they leave open, and the newest versions."""
     features = describe(settings.rules.game).encoder(settings.features).FORMAT_VERSION
     if settings.start_from is None:
-        return _filled(settings, {"features": features, **_FROM_SCRATCH})
-    least = read_start(settings.start_from, settings.rules).format_version or features
-    if features < least:
+        return _filled(settings, {"features": features, **_LARGE_STEPS})
+    start = read_start(settings.start_from, settings.rules)
+    if features < (least := start.format_version or features):
         raise ValueError(
             f"{settings.start_from} reads features of format {least}, "
             f"and cannot start a run on format {features}"
         )
-    return _filled(settings, {"features": least, **_FROM_A_NETWORK})
+    tables = settings.each_table()
+    is_new = start.actions != settings.actions or any(start.misfit(at.rules) for at in tables)
+    return _filled(settings, {"features": least, **(_LARGE_STEPS if is_new else _SMALL_STEPS)})
 
 
 def for_stored_run(settings: Training, stored: Mapping[str, Any]) -> Training:

@@ -12,7 +12,6 @@ from torch import Tensor
 
 from agents.network.bot import NetworkBot
 from cardtable.compiler import Array
-from cardtable.core.state_array import StateArray
 from cardtable.envs.single_agent import SingleAgentBatch
 from experiments.training.env import TrainingEnv, undiscounted
 from experiments.training.network import BARRED
@@ -27,11 +26,8 @@ class Branches(NamedTuple):
     """Copies of games at one table, each with the action that it is to try."""
 
     cells: Array  # where each belongs among a rollout's choices
-    games: Array  # bytes
     actions: Array
-    seats: Array  # the learner's
-    opponent_seats: Array
-    opponent_seeds: Array
+    games: SingleAgentBatch
 
 
 class Vine:
@@ -54,45 +50,36 @@ class Vine:
         choices = pick(log_chances.cpu().numpy(), self._settings.branches, self._rng)
         cells = len(self._choices) * choices.size + np.arange(choices.size).reshape(choices.shape)
         actions = np.take_along_axis(self._env.game_actions, choices, axis=1)
-        for (rows, batch, _), waiting in zip(self._env.parts, self._waiting, strict=True):
+        for (rows, batch), waiting in zip(self._env.parts, self._waiting, strict=True):
             tried = choices[rows] != NO_BRANCH
-            at = tried.nonzero()[0]
-            games = batch.states.select(at).games.view(np.uint8)
-            table = batch.seats[at], *batch.lineups(at)
-            waiting.append(Branches(cells[rows][tried], games, actions[rows][tried], *table))
+            games = batch.fork(tried.nonzero()[0])
+            waiting.append(Branches(cells[rows][tried], actions[rows][tried], games))
         self._choices.append(choices)
 
     def harvest(self) -> tuple[Array, Array]:
         """For each decision since the last harvest: the choices tried, and the return of each."""
         choices = np.concatenate(self._choices)
         returns = np.zeros(choices.size, np.float32)
-        for (rows, batch, _), waiting in zip(self._env.parts, self._waiting, strict=True):
-            branches = Branches(*map(np.concatenate, zip(*waiting, strict=True)))
-            returns[branches.cells] = self._play_out(batch, branches, self._env.gammas[rows.start])
+        for (rows, _), waiting in zip(self._env.parts, self._waiting, strict=True):
+            cells, actions, forks = zip(*waiting, strict=True)
+            games, gamma = SingleAgentBatch.joined(forks), self._env.gammas[rows.start]
+            returns[np.concatenate(cells)] = self._play_out(games, np.concatenate(actions), gamma)
             waiting.clear()
         self._choices.clear()
         return choices, returns.reshape(choices.shape)
 
-    def _play_out(self, batch: SingleAgentBatch, branches: Branches, gamma: float) -> Array:
-        rules, features, actions = batch.rules, self._settings.features, self._settings.actions
-        learner = NetworkBot("learner", rules, 0, self._layers, 0, features, actions)
-        states = StateArray(rules, branches.games.view(batch.states.games.dtype))
-        own, seeds = (1 << branches.seats).astype(np.uint8), branches.opponent_seeds
-        rewards = np.zeros((len(states), rules.num_players), np.float32)
-        first_turn, discounts = states.games["turn"].copy(), np.ones(len(states))
-
-        states.play(branches.actions, rewards)
-        live = ~states.over
-        while live.any():
-            for bot, seats in zip(batch.opponents, branches.opponent_seats.T, strict=True):
-                bot.play_seats(states, seats * live, seeds, rewards)
-            batch.observer.play_seats(states, own * live, seeds, rewards)
-            asked = states.asks(own * live)
-            discounts[asked] *= gamma
-            live &= ~(states.over | (asked & (states.games["turn"] != first_turn)))
-            states.play(learner.decide(states, own * live, seeds), rewards)
-
-        returns = rewards[np.arange(len(states)), branches.seats]
+    def _play_out(self, games: SingleAgentBatch, actions: Array, gamma: float) -> Array:
+        settings, rules, states = self._settings, games.rules, games.states
+        learner = NetworkBot(
+            "learner", rules, 0, self._layers, 0, settings.features, settings.actions
+        )
+        own, first_turn = (1 << games.seats).astype(np.uint8), states.games["turn"].copy()
+        returns, discounts = np.zeros(len(games), np.float32), np.ones(len(games))
+        while not games.ended.all():
+            returns += games.step(actions, deal_again=False)[0]
+            discounts[~games.ended] *= gamma
+            games.ended |= states.games["turn"] != first_turn
+            actions = learner.decide(states, own * ~games.ended, games.bot_seeds)
         learner.add_values(states, returns)
         loss = undiscounted(rules)
         return loss + discounts * (returns - loss)

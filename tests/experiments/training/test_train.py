@@ -15,6 +15,7 @@ from agents.network import weights
 from agents.network.bot import NetworkBot
 from agents.registry import weights_path
 from experiments.cli import main
+from experiments.training import checkpoint
 from experiments.training.env import TrainingEnv
 from experiments.training.exploit import Exploit, exploit, own_folder
 from experiments.training.run import train
@@ -79,6 +80,15 @@ def test_a_run_starts_from_a_network_of_other_options(tmp_path, start):
         agents.load("ppo-v0", rules)
     settings = Training(rules, tmp_path, 256, start_from=start, **TINY | {"curve_games": 100})
     assert train(settings).curve[0].win_rate > 0.3
+
+
+def test_a_start_that_knows_the_rules_takes_small_steps(tmp_path):
+    def rate(rules=RULES, **given):
+        return checkpoint.read(Training(rules, tmp_path, **given))[0].learning_rate
+
+    assert rate(start_from="ppo") < rate() == rate(start_from="ppo", actions="legal")
+    assert rate(RULES.replace(pairs=True), start_from="ppo-v0") == rate()
+    assert rate(start_from="ppo", learning_rate=0.1) == 0.1
 
 
 def test_a_network_plays_the_options_of_its_tables_and_no_others(tmp_path):

@@ -98,6 +98,15 @@ def test_a_network_learns_from_branches_alone(tmp_path, monkeypatch):
     assert last.win_rate > first.win_rate + 0.1
 
 
+def test_a_table_at_which_the_policy_is_sure_has_no_branches():
+    settings = Training(RULES, "", games=4, branches=2)
+    env = TrainingEnv.of(settings, lambda at: [agents.load("heuristic", at)])
+    env.reset()
+    grown = Vine(settings, env, weights.blank_layers(RULES), seed=0)
+    grown.branch(torch.where(torch.arange(CHOICES) == 0, 0, BARRED).expand(4, -1))
+    assert (grown.harvest()[0] == NO_BRANCH).all()
+
+
 def test_an_opponent_that_is_a_users_code_is_refused(tmp_path):
     mine = agents.Policy(lambda observations, masks: masks, "raw", "legal", name="mine")
     with pytest.raises(ValueError, match="built-in bot or a weights file, not mine"):
