@@ -16,6 +16,7 @@ import numpy as np
 
 import agents
 from agents.description import describe
+from agents.text_bot import TextBot, TextPlayer
 from cardtable.core.game import Rules
 from cardtable.core.rng import fold_in
 from cardtable.core.state_array import StateArray
@@ -67,13 +68,13 @@ def fingerprint(bot: Any, rules: Rules) -> str | None:
         return None
     with GlobalGenerators() as generators:
         loaded = agents.load(bot, rules)
-        if text_bot := getattr(loaded, "text_bot", None):
-            return f"play:{text_bot_digest(text_bot)}"
+        if isinstance(loaded, TextPlayer):
+            return f"play:{text_bot_digest(loaded.text_bot)}"
         generators.seed(0)
         return f"play:{hashlib.sha256(_trial_games(loaded)).hexdigest()}"
 
 
-def text_bot_digest(bot: Any) -> str:
+def text_bot_digest(bot: TextBot) -> str:
     function = inspect.unwrap(getattr(bot.complete, "func", bot.complete))  # behind a partial
     function = function if inspect.isroutine(function) else type(function)
     module = inspect.getmodule(function)

@@ -9,6 +9,7 @@ from typing import Any
 
 from cardtable.core.text import printable
 from experiments.identity import ENOUGH_GAMES, Played, first_change, recall
+from experiments.terminal import progress_bar
 from experiments.tournament.chunk import Chunk
 from experiments.tournament.entry import label
 from experiments.tournament.folder import GAMES, SETTINGS, read_plan, stored_plan
@@ -75,7 +76,12 @@ def check_settings(folder: Path, stored: Plan, settings: Settings) -> None:
 
 
 def check_games(
-    folder: Path, stored: Plan, journal: Journal, settings: Settings, workers: Workers
+    folder: Path,
+    stored: Plan,
+    journal: Journal,
+    settings: Settings,
+    workers: Workers,
+    progress: bool,
 ) -> None:
     """Refuses the journal's plan unless it only adds to the stored run, with the same bots."""
     plan = journal.plan
@@ -100,7 +106,11 @@ def check_games(
             continue
         if now.kind is Kind.TEXT and not is_same:
             raise DifferentRunError(folder, f"{changed}: its source is another", _SAME_BOTS)
-        if now.kind is Kind.USER and (game := _first_change(journal, now, workers, not is_same)):
+        with progress_bar(progress and now.kind is Kind.USER) as bar:
+            bar.live.transient = True
+            bar.add_task("replaying stored games", total=None)
+            game = now.kind is Kind.USER and _first_change(journal, now, workers, not is_same)
+        if game:
             remedy = f"{_SAME_BOTS} and never plays alike twice"
             raise DifferentRunError(folder, f"{changed}: it plays {game} otherwise", remedy)
 

@@ -115,14 +115,19 @@ def play(settings: Settings, progress: bool = True, or_more: bool = False) -> It
         for folder in _folders(settings, entry, or_more):
             with contextlib.ExitStack() as claimed:
                 try:
-                    journal, news = _claim(folder, settings, entry, workers, or_more, claimed)
+                    stored, journal = _claim(folder, settings, entry, or_more, claimed)
+                    if stored:
+                        resume.check_games(folder, stored, journal, settings, workers, progress)
                 except (DifferentRunError, InUseError) as refusal:
-                    if settings.out is not None:
+                    # Two jobs may be rating different bots of the same name.
+                    is_busy = isinstance(refusal, InUseError)
+                    if settings.out or (is_busy and not make_plan(settings, entry).has(Kind.USER)):
                         raise
                     passed_over = passed_over or [f"This run has another folder, since {refusal}."]
                     continue
+                remove_partials(folder)
                 run = Run(folder, journal, workers, progress)
-                for line in news or passed_over:
+                for line in resume.what_counts(stored, journal) if stored else passed_over:
                     run.tell(line)
                 run.grow(run.plan.deals)
                 yield run
@@ -168,14 +173,9 @@ def _folders(settings: Settings, entry: Entry, or_more: bool) -> Iterator[Path]:
 
 
 def _claim(
-    folder: Path,
-    settings: Settings,
-    entry: Entry,
-    workers: Workers,
-    or_more: bool,
-    claimed: contextlib.ExitStack,
-) -> tuple[Journal, list[str]]:
-    """Locks a folder for this run, and says what it holds. One that is refused stays as it was."""
+    folder: Path, settings: Settings, entry: Entry, or_more: bool, claimed: contextlib.ExitStack
+) -> tuple[Plan | None, Journal]:
+    """Locks a folder. Returns the plan that it holds, if any, and its journal with the new one."""
     files.check_folder(folder)
     if stored := files.stored_plan(folder):
         resume.check_settings(folder, stored, settings)
@@ -187,10 +187,7 @@ def _claim(
     now = files.stored_plan(folder)
     if (now and now.id) != (stored and stored.id):
         raise InUseError(f"{folder} has just been used by another tournament")
-    if stored:
-        resume.check_games(folder, stored, journal, settings, workers)
-    remove_partials(folder)
-    return journal, list(resume.what_counts(stored, journal)) if stored else []
+    return stored, journal
 
 
 def _find_anchor(settings: Settings, plan: Plan) -> str | None:

@@ -58,7 +58,7 @@ class Turn(NamedTuple):
     game: int
     limit: float
     seed: int | None  # with its first call
-    going_on: frozenset[int] = frozenset()  # with that too: the other games that are not over
+    going_on: frozenset[int] = frozenset()  # with that too: all games that are under way
 
 
 class EventsWanted(NamedTuple):
@@ -133,7 +133,9 @@ class Host:
     def _take(self, turn: Turn) -> _Game:
         """Each game draws from the global generators as if it were alone."""
         if turn.seed is not None:
-            self._games = {key: self._games[key] for key in turn.going_on & self._games.keys()}
+            for over in self._games.keys() - turn.going_on:
+                if over < max(turn.going_on):  # a later one began as this call was on its way
+                    del self._games[over]
             if self._games:
                 self.put_aside()
             self._games[turn.game] = self._current = _Game()

@@ -29,7 +29,9 @@ _SERVE = (
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _KILLED = (-9, -15)  # SIGKILL and SIGTERM, as a return code
 _NOT_THE_BOTS = re.compile(
-    r'^(.*(hosting.host|threading)\.py.*|  File "<string>", line 1 .*|Extension modules.*)\n', re.M
+    r'^(.*(hosting.host|threading)\.py.*|  File "<string>", line 1 .*|Extension modules.*'
+    r"|Thread .*\n.* in _watch|)\n",
+    re.M,
 )
 
 

@@ -61,6 +61,7 @@ def test_a_fault_forfeits_its_game_and_no_other(bot, cause, told):
     assert forfeit[:4] == (0, 1, 0, cause)
     assert told in forfeit.traceback
     assert "host.py" not in forfeit.traceback
+    assert forfeit.traceback.count("most recent call") <= 1
 
 
 def test_the_watchdog_of_one_call_spares_a_bot_that_waits_for_the_next():
