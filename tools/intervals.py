@@ -55,7 +55,7 @@ class Seeds(NamedTuple):
     seats: int = 2
 
 
-SEEDS = (Seeds(40, 1000), Seeds(10, 1000), Seeds(30, 50), Seeds(30, 30, seats=4), Seeds(0, 200))
+SEEDS = (Seeds(40, 200), Seeds(15, 200), Seeds(30, 30, seats=4), Seeds(0, 200))
 _METHOD, _BASELINES, _DOUBT = -100, np.array([-150, 0, 70]), np.diag([4.0, 0, 4])
 
 

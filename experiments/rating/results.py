@@ -147,7 +147,8 @@ class Ratings(Mapping[str, Rated]):
                 f"Its probability of improvement is {improvement:.0%}."
             )
         said += [
-            f"{group.name} has one seed, so there is no interval for the method."
+            f"{group.name} has one seed, so there is no interval for the method. "
+            f"That of its one bot is {span(group.runs[0], elo)}."
             for group in groups
             if len(group.runs) == 1
         ]
