@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import hashlib
 import json
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,6 +68,8 @@ def baselines_for(rules: Rules, progress: bool = True, **where: Any) -> Baseline
             return table
     folder = KEPT / f"{rules.game.id}-{hashlib.sha256(repr(key).encode()).hexdigest()[:12]}"
     if not (path := folder / PUBLISHED.name).exists():
+        if progress:
+            print(f"Rating the baselines for these options, once, in {folder}", file=sys.stderr)
         write(path, [measure(rules, KEPT_GAMES, folder, progress, **where)])
     return read(path)[0]
 
@@ -77,9 +80,9 @@ def measure(rules: Rules, games: int, out: Path, progress: bool = True, **where:
     for name in _QUICK:
         with contextlib.suppress(ValueError):  # this game lacks it, or it cannot play these options
             bots.append(agents.load(name, rules).name)
-    if not bots:
-        random = agents.load("random", rules).name
-        return Baselines(rules.game.id, changed_options(rules), [random], [0.0], [[0.0]], 0)
+    if len(bots) < 2:
+        only = bots or [agents.load("random", rules).name]
+        return Baselines(rules.game.id, changed_options(rules), only, [0.0], [[0.0]], 0)
     if rules.num_players == 2:  # where that gauntlet is a round robin, with each game twice
         against, seatings = [], len(bots) * (len(bots) - 1)
     else:

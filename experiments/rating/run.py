@@ -12,7 +12,6 @@ import numpy as np
 
 from agents import BUILT_IN, Policy
 from agents.policy import as_policy
-from agents.text_bot import TextBot
 from cardtable.core.files import PathLike
 from cardtable.core.game import Rules
 from cardtable.core.text import printable, short_repr
@@ -22,6 +21,7 @@ from experiments.rating.output import write_files
 from experiments.rating.results import Entry, Ratings
 from experiments.tournament.folder import GAMES
 from experiments.tournament.output.csv_files import write_games
+from experiments.tournament.plan import Kind, Plan
 from experiments.tournament.run import play
 from experiments.tournament.settings import Settings
 from experiments.tournament.statistics.bootstrap import NORMAL_MARGIN, Estimate
@@ -58,18 +58,19 @@ def rate(
         raise ValueError(f"{short_repr(twice[0])} names two bots or groups: give each its own")
     if not players:
         raise ValueError("give at least one bot to rate")
-    gauntlet = Settings(rules, players, deals=1, out=out, against=["random"], **settings)
-    if deals is not None:
-        gauntlet = dataclasses.replace(gauntlet, deals=deals)  # which checks it, before any game
+    # Made before the baselines are known, since it checks what was given.
+    gauntlet = Settings(
+        rules, players, 1 if deals is None else deals, out, against=["random"], **settings
+    )
     folders = [(name or "", Path(bot)) for name, seeds, _ in given for bot in seeds if _is_run(bot)]
     curves = read_curves(folders, rules.num_players)
     baselines = baselines_for(rules, progress, workers=gauntlet.workers, cluster=gauntlet.cluster)
     _check_precision(precision, baselines)
 
-    seatings = gauntlet_size(len(baselines.bots), rules.num_players)
-    first = deals or max(math.ceil(_games(gauntlet, precision) / seatings), _LEAST_DEALS)
-    gauntlet = dataclasses.replace(gauntlet, deals=first, against=baselines.bots)
+    gauntlet = dataclasses.replace(gauntlet, against=baselines.bots)
     with play(gauntlet, progress, or_more=deals is None or precision is not None) as run:
+        if deals is None:  # only now that the bots are loaded is it known what they are
+            run.grow(_first_deals(run.plan, precision))
         while True:
             ratings = Ratings(entries, Tally(run.plan, run.journal.chunks()), baselines, run.folder)
             if precision is None or (wanted := _deals_for(precision, ratings)) is None:
@@ -124,14 +125,14 @@ def _check_precision(precision: Any, baselines: Baselines) -> None:
         )
 
 
-def _games(settings: Settings, precision: float | None) -> float:
-    """For a precision, half of those that a bot of middling strength needs; others need more."""
+def _first_deals(plan: Plan, precision: float | None) -> int:
+    """For a precision, half of those that a bot of middling strength needs."""
+    seats = plan.rules.num_players
     if precision is None:
-        return (
-            TEXT_GAMES if any(isinstance(bot, TextBot) for bot in settings.bots) else DEFAULT_GAMES
-        )
-    seats = settings.rules.num_players
-    return min((NORMAL_MARGIN * ELO / precision) ** 2 * seats**2 / (seats - 1) / 2, MOST_GAMES)
+        games: float = TEXT_GAMES if plan.has(Kind.TEXT) else DEFAULT_GAMES
+    else:
+        games = (NORMAL_MARGIN * ELO / precision) ** 2 * seats**2 / (seats - 1) / 2
+    return max(math.ceil(games / gauntlet_size(plan.against, seats)), _LEAST_DEALS)
 
 
 def _deals_for(precision: float, ratings: Ratings) -> int | None:

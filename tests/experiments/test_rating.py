@@ -165,6 +165,12 @@ def test_a_folder_grows_to_what_one_run_gives_with_any_kind_of_bot():
     assert "Forfeits count as losses" in str(grown)
 
 
+def test_a_language_model_plays_few_games_unless_it_is_given_more(monkeypatch):
+    Path("my_model.py").write_text("import agents\nbot = agents.TextBot(lambda prompt: '?', 1)")
+    monkeypatch.syspath_prepend(Path.cwd())
+    assert rate(KABOO, "my_model:bot")["my_model:bot"].games == run.TEXT_GAMES
+
+
 @pytest.fixture
 def trained(tmp_path):
     for seed, rates in enumerate([(0.1, 0.4), (0.1, 0.5), (0.1, 0.6)]):
