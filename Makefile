@@ -8,7 +8,7 @@ EXTRAS_demo := train
 EXTRAS_test := train,cluster,onnx,openspiel,dev
 EXTRAS_examples := train,examples
 EXTRAS_benchmarl := train,benchmarl
-EXTRAS_bench := bench
+EXTRAS_bench := train,bench
 extras = $(if $(EXTRAS_$*),[$(EXTRAS_$*)])
 
 .PHONY: demo install test lint examples benchmarl bench oldest

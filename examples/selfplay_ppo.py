@@ -27,15 +27,16 @@ def parse_args(words=None):
     add("--game", default="kaboo", choices=GAMES, help="a name, or an id")
     add("--num-players", type=int, default=2, help="seats at the table")
     add("--max-turns", type=int, help="the turn limit, if not the game's own")
-    add("--total-timesteps", type=int, default=6_000_000, help="decisions, of all seats")
-    add("--num-envs", type=int, default=512, help="games played side by side")
-    add("--num-steps", type=int, default=32, help="of each game in a rollout")
-    add("--minibatch-size", type=int, default=1024, help="decisions in a gradient step")
+    add("--total-timesteps", type=int, default=5_500_000, help="decisions, of all seats")
+    add("--num-envs", type=int, default=1024, help="games played side by side")
+    add("--num-steps", type=int, default=16, help="of each game in a rollout")
+    add("--minibatch-size", type=int, default=2048, help="decisions in a gradient step")
     add("--update-epochs", type=int, default=1, help="passes over a rollout")
-    add("--learning-rate", type=float, default=4e-3, help="at the start; it falls to 0")
-    add("--ent-coef", type=float, default=0.03, help="the entropy bonus at the start")
+    add("--learning-rate", type=float, default=6e-3, help="it falls to 0 over the last 60%%")
+    add("--ent-coef", type=float, default=0.06, help="the entropy bonus at the start")
     add("--final-ent-coef", type=float, default=0.0, help="at the end")
-    add("--gae-lambda", type=float, default=0.8, help="along one seat's own decisions")
+    add("--gae-lambda", type=float, default=0.6, help="along one seat's own decisions")
+    add("--vf-coef", type=float, default=2.0, help="the weight of the critic's loss")
     add("--clip-coef", type=float, default=0.2, help="of the probability ratio")
     add("--hidden", type=int, default=128, help="the width of the network")
     add("--rivals", nargs="+", default=["heuristic"], help="whom it is rated against")
@@ -102,6 +103,7 @@ class Muon:
             for _ in range(5):  # Newton-Schulz, which brings every singular value near to 1
                 gram = direction @ direction.T
                 direction = 3.4445 * direction + (2.0315 * gram @ gram - 4.775 * gram) @ direction
+            matrix *= 1 - 0.03 * learning_rate
             matrix -= 0.2 * learning_rate * max(matrix.shape) ** 0.5 * direction
         self.adam.param_groups[0]["lr"] = learning_rate
         self.adam.step()
@@ -150,7 +152,7 @@ def update(agent, optimizer, rollout, args, learning_rate, ent_coef):
             clipped = ratio.clamp(1 - args.clip_coef, 1 + args.clip_coef)
             gain = torch.minimum(ratio * advantages, clipped * advantages)
             entropy = -(log_probs.exp() * log_probs).sum(1)
-            loss = (0.5 * (values - returns) ** 2 - gain - ent_coef * entropy).mean()
+            loss = (args.vf_coef * (values - returns) ** 2 - gain - ent_coef * entropy).mean()
             agent.zero_grad()
             loss.backward()
             optimizer.step(learning_rate)
@@ -169,7 +171,7 @@ def train(args):
         left = 1 - iteration / iterations
         ent_coef = args.ent_coef * left + args.final_ent_coef * (1 - left)
         rollout = collect(agent, batch, args)
-        update(agent, optimizer, rollout, args, args.learning_rate * left, ent_coef)
+        update(agent, optimizer, rollout, args, args.learning_rate * min(1, left / 0.6), ent_coef)
         if (iteration + 1) * args.checkpoints % iterations < args.checkpoints:
             yield (iteration + 1) * size, agent
 
