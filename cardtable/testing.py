@@ -93,7 +93,6 @@ class _Trial:
         self.game, self.options, self.rng, self.max_steps = game, options, rng, max_steps
         self.rules = game.rules(**options)
         self.seats = range(self.rules.num_players)
-        self.learner = Observer(self.rules, observation="float", actions="sensible")
         self.seed, self.actions = 0, list[int]()
         self.step: int | None = None  # the actions played, while a check is within that game
 
@@ -121,14 +120,6 @@ class _Trial:
         env: CardEnv = self.game.env(**self.options, **settings)
         env.reset(seed=self.seed)
         return env
-
-    def shown_to(self, seat: int, states: StateArray) -> dict[str, Any]:
-        arrays, learners = states.observe(seat), self.learner.observe(states, seat)
-        arrays["float observation"] = learners["observation"]
-        arrays["float observation_mask"] = learners["observation_mask"]
-        arrays["sensible actions"] = learners["action_mask"]
-        given: dict[str, Any] = {name: array.tobytes() for name, array in arrays.items()}
-        return given | {"view": states.view(seat), "player who is asked": states.asked[0]}
 
     def positions(self, env: CardEnv, some: int = _POSITIONS) -> Iterator[CardEnv]:
         """Plays the game again in `env`, and stops at its start, its end and a few steps."""
@@ -220,7 +211,7 @@ def _settings(trial: _Trial) -> None:
         sensible = env.observe(env.agent_selection)["action_mask"]
         _require(env.outcome or sensible.any(), "prune leaves no action")
         _require((sensible <= env.states.action_masks()[0]).all(), "prune adds an illegal action")
-    for name, section in trial.learner.layout.items():
+    for name, section in _learner(trial.rules).layout.items():
         is_small = max(-section.low, section.high) <= 1
         _require(is_small, f"floats go from -1 to 1, and the section {name} admits more")
 
@@ -244,7 +235,7 @@ def _sampled_worlds(trial: _Trial) -> None:
     for env in trial.positions(trial.env()):
         for seat in trial.seats:
             world = _redealt(env.states, seat, trial.rng.getrandbits(64))
-            differs = _difference(trial.shown_to(seat, env.states), trial.shown_to(seat, world))
+            differs = shown_difference(seat, env.states, world)
             _require(
                 not differs,
                 f"redeal changes the {differs} of seat {seat}: either that shows a hidden card, "
@@ -267,10 +258,10 @@ def _twins(trial: _Trial) -> None:
         seeds = trial.seed, trial.seed + rng.randrange(2)  # later chance is a secret too
         game, twin = map(StateArray.dealt, (rules, rules), seeds, (deck, swapped))
         played: list[int] = []
-        while not _difference(trial.shown_to(seat, game), trial.shown_to(seat, twin)):
+        while not shown_difference(seat, game, twin):
             decks = f"{short_repr(deck)} and {short_repr(swapped)}"
             where = f"seeds {seeds}, decks {decks}, actions {played}"
-            fields = _fields(_redealt(game, seat, 1), _redealt(twin, seat, 1))
+            fields = sampled_difference(seat, game, twin)
             _require(
                 not fields,
                 f"redeal leaks: two games look alike to seat {seat}, yet with one seed their "
@@ -289,9 +280,29 @@ def _twins(trial: _Trial) -> None:
                 break
 
 
-def _difference(ours: dict[str, Any], theirs: dict[str, Any]) -> str:
-    """The first thing that differs, if any does."""
+def shown_difference(seat: int, game: StateArray, twin: StateArray) -> str:
+    """The first thing by which a seat can tell two games apart, if there is any."""
+    ours, theirs = _shown_to(seat, game), _shown_to(seat, twin)
     return next((name for name in ours if ours[name] != theirs[name]), "")
+
+
+def sampled_difference(seat: int, game: StateArray, twin: StateArray) -> str:
+    """The fields in which the worlds that a seat samples from each, with one seed, differ."""
+    return _fields(_redealt(game, seat, 1), _redealt(twin, seat, 1))
+
+
+def _shown_to(seat: int, states: StateArray) -> dict[str, Any]:
+    arrays, learners = states.observe(seat), _learner(states.rules).observe(states, seat)
+    arrays["float observation"] = learners["observation"]
+    arrays["float observation_mask"] = learners["observation_mask"]
+    arrays["sensible actions"] = learners["action_mask"]
+    given: dict[str, Any] = {name: array.tobytes() for name, array in arrays.items()}
+    return given | {"view": states.view(seat), "player who is asked": states.asked[0]}
+
+
+@functools.lru_cache(maxsize=1)
+def _learner(rules: Rules) -> Observer:
+    return Observer(rules, observation="float", actions="sensible")
 
 
 def _redealt(states: StateArray, seat: int, seed: int) -> StateArray:

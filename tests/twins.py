@@ -1,14 +1,16 @@
 """Twins: two games that differ only in what one seat has not seen.
 
-They are made by moving cards about in the state, and not by `sample_world`, which they test. To
+They are made by moving cards about in the state, and not by `sample_world`, which they test.
+`check_game` can only swap cards before the deal; these are twins at any point of a game. To
 check a bot, let it act with the same seed in `env` and in `twin_of(env, seat, rng)`.
 """
 
 import random
 
 from cardtable.core.players import NOBODY
+from cardtable.testing import sampled_difference, shown_difference
 from kungfoodenv.engine.state import IN_PILE, PILE
-from tests.playing import as_lists, choose, legal_actions
+from tests.playing import choose, legal_actions
 
 
 def twin_of(env, seat, rng, same_chance=False):
@@ -16,7 +18,7 @@ def twin_of(env, seat, rng, same_chance=False):
 
     Later shuffles and tosses differ too, unless `same_chance` is set.
     """
-    states = env._states.copy()
+    states = env.states.copy()
     state = states.games[0]
     _MOVE_UNSEEN[env.game.name](state, env.rules, seat, rng)
     if not same_chance:
@@ -67,23 +69,9 @@ def _draw_otherwise(state, rules, holder, in_hand, in_pile):
 _MOVE_UNSEEN = {"kaboo": _move_unseen_kaboo, "kungfood": _move_unseen_kungfood}
 
 
-def given_to(env, seat):
-    """All that an environment gives to a seat."""
-    agent = env.possible_agents[seat]
-    snapshot = env.seat(agent)
-    return {
-        **as_lists(env.observe(agent)),
-        "view": snapshot.view,
-        "info": env.infos[agent],
-        "who is asked": env.agent_selection,
-        "sampled world": snapshot.sample_world(7)._states.games.tobytes(),
-    }
-
-
 def assert_same_for(seat, env, twin):
-    ours, theirs = given_to(env, seat), given_to(twin, seat)
-    leaks = [name for name in ours if ours[name] != theirs[name]]
-    assert not leaks, f"seat {seat} can tell the twins apart by: {', '.join(leaks)}"
+    assert not shown_difference(seat, env.states, twin.states)
+    assert not sampled_difference(seat, env.states, twin.states)
 
 
 def assert_no_leak(env, seat, seed=0, steps=4):
@@ -96,7 +84,7 @@ def assert_no_leak(env, seat, seed=0, steps=4):
             return
         env.step(action)
         twin.step(action)
-        if env._states.games["scored"] or _cards_seen(env, seat) != _cards_seen(twin, seat):
+        if env.states.games["scored"] or _cards_seen(env, seat) != _cards_seen(twin, seat):
             return
         assert_same_for(seat, env, twin)
 

@@ -178,15 +178,6 @@ class SingleAgentBatch(
     def memory(self) -> str:
         return self.observer.memory
 
-    @property
-    def opponents(self) -> list[Player]:
-        """Each once, however often it was listed."""
-        return list(self._bots)
-
-    def lineups(self, rows: Array) -> tuple[Array, Array]:
-        """In these games: a bit mask of the seats of each of `opponents`, and the seed of all."""
-        return self._episodes.bot_seats[rows], self.bot_seeds[rows]
-
     def keep_histories(self) -> None:
         """From now on a seat can be told what happened."""
         self.states.keep_histories()

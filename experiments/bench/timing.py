@@ -10,30 +10,21 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Contender:
-    name: str
     observation_bytes: int
-    play: Callable[[], tuple[int, int]]  # plays a little, and returns its steps and whole games
+    play: Callable[[], int]  # plays a little, and returns its steps
     cores: int = 1
     steps: list[float] = field(default_factory=list)  # a second, in each turn
-    games: int = 0
-    seconds: float = 0.0
     clock: Callable[[], float] = time.perf_counter  # its own, if only a part of `play` is timed
 
     @property
     def steps_a_second(self) -> float:
         return statistics.median(self.steps)
 
-    @property
-    def games_a_second(self) -> float:
-        return self.games / self.seconds
-
     def take_turn(self, seconds: float) -> None:
         steps, began = 0, self.clock()
         while (elapsed := self.clock() - began) < seconds or not steps:
-            more_steps, games = self.play()
-            steps, self.games = steps + more_steps, self.games + games
+            steps += self.play()
         self.steps.append(steps / elapsed)
-        self.seconds += elapsed
 
     def ratio_to(self, other: "Contender") -> float:
         """The median over turns, since neighbours in time share the machine's mood."""

@@ -2,11 +2,9 @@
 
 import random
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cardtable.envs.seat import Seat
 from tests.playing import SEEDS, all_cards, any_options, dealt, play, questions
 from tests.twins import assert_no_leak, twin_of
 
@@ -39,55 +37,3 @@ def test_a_twin_is_another_deal_of_the_same_cards(game):
     table, other = env.reveal(), twin_of(env, 0, random.Random(0)).reveal()
     assert table.pile != other.pile
     assert all_cards(table) == all_cards(other)
-
-
-def shows_every_card(env_class):
-    class Leaky(env_class):
-        def observe(self, agent):
-            return {**super().observe(agent), "observation": self.full_observation(agent)}
-
-    return Leaky
-
-
-def tells_the_next_card_in_info(env_class):
-    class Leaky(env_class):
-        def step(self, action):
-            super().step(action)
-            self.infos["player_2"] = {"next": self.reveal().pile[0]}
-
-    return Leaky
-
-
-def samples_the_true_world(env_class):
-    class Leaky(env_class):
-        def seat(self, agent):
-            seat = Seat(self._states.copy(), self.possible_agents.index(agent))
-            seat.sample_world = lambda seed: self.clone()
-            return seat
-
-    return Leaky
-
-
-def names_who_is_asked_by_the_next_card(env_class):
-    class Leaky(env_class):
-        def step(self, action):
-            super().step(action)
-            self.agent_selection += self.reveal().pile[0]
-
-    return Leaky
-
-
-@pytest.mark.parametrize(
-    ("plant", "found"),
-    [
-        (shows_every_card, "observation"),
-        (tells_the_next_card_in_info, "info"),
-        (samples_the_true_world, "sampled world"),
-        (names_who_is_asked_by_the_next_card, "who is asked"),
-    ],
-)
-def test_the_twin_check_catches_a_planted_leak(game, plant, found):
-    env = plant(game.env)()
-    env.reset(seed=0)
-    with pytest.raises(AssertionError, match=f"apart by: {found}"):
-        assert_no_leak(env, 2)

@@ -46,7 +46,7 @@ def test_a_seat_and_its_sampled_worlds_show_what_the_game_shows(game, data, seed
         world = seat.sample_world(seed)
         assert as_lists(env.observe(agent)) == as_lists(seat.observation)
         assert as_lists(env.observe(agent)) == as_lists(world.observe(agent))
-        assert env._states.view(index) == seat.view == world.seat(agent).view
+        assert env.states.view(index) == seat.view == world.seat(agent).view
     assert all_cards(play(world).reveal()) == sorted(env.rules.cards)
 
 

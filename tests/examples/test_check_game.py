@@ -12,7 +12,7 @@ from tests.processes import python
 
 @pytest.mark.parametrize(
     ("game_id", "options"),
-    [("kaboo", {"rounds": 2}), ("kungfood", {}), ("kungfood-v1", {"num_players": 2})],
+    [("kaboo", {"rounds": 2}), ("kungfood-v0", {}), ("kungfood-v1", {"num_players": 2})],
 )
 def test_our_games_pass(game_id, options):
     check_game(game_id, games=2, max_turns=12, **options)
