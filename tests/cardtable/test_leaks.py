@@ -5,6 +5,7 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cardtable.core.registry import find
 from tests.playing import SEEDS, all_cards, any_options, dealt, play, questions
 from tests.twins import assert_no_leak, twin_of
 
@@ -22,7 +23,7 @@ def test_twins_look_the_same(game, data, seed):
 def test_twins_look_the_same_after_reshuffles(game):
     reshuffles = 0
     for seed in range(3):
-        env = dealt(game, seed, num_players=6, max_turns=150)
+        env = dealt(find(f"{game.name}-v0"), seed, num_players=6, max_turns=150)  # games are long
         pile_size, since = env.reveal().pile_size, None
         for step, _ in enumerate(questions(env, seed)):
             if pile_size < (pile_size := env.reveal().pile_size):

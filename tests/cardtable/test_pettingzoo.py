@@ -26,6 +26,6 @@ def test_render(game):
 
 
 def test_importing_a_game_registers_it(game):
-    env = pettingzoo.make("aec", f"cardtable/{game.name}-v0", num_players=3)
+    env = pettingzoo.make("aec", f"cardtable/{game.id}", num_players=3)
     assert type(env) is game.env
     assert env.possible_agents == ["player_0", "player_1", "player_2"]

@@ -6,6 +6,10 @@ After a change that is meant, run the tests with REWRITE=1, and read the diff.
 import zlib
 from pathlib import Path
 
+import pytest
+
+from kabooenv import kaboo_v0
+from kungfoodenv import kungfood_v0
 from tests.playing import dealt, legal_actions, questions
 from tests.written import assert_written
 
@@ -49,6 +53,7 @@ def playthrough(game):
     yield f"{env.outcome}, rewards {list(env.rewards.values())}"
 
 
+@pytest.mark.parametrize("game", [kaboo_v0.GAME, kungfood_v0.GAME], ids=lambda game: game.name)
 def test_playthrough(game):
     path = Path(__file__).parents[1] / f"{game.name}env" / "playthrough.txt"
     assert_written(path, "\n".join(playthrough(game)) + "\n")

@@ -2,7 +2,7 @@
 
 import itertools
 
-import kungfoodenv
+from kungfoodenv import kungfood_v0
 from tests.table import Table
 
 HEADER = "id,type,sound,count,value,resolve,opportunity,compatible,trigger"
@@ -14,7 +14,7 @@ class KungFood(Table):
     A short hand is made up to five with the highest starts, which answer nothing in a fight.
     """
 
-    def __init__(self, *hands, pile="", seed=0, version=kungfoodenv, **options):
+    def __init__(self, *hands, pile="", seed=0, version=kungfood_v0, **options):
         env = version.env(num_players=len(hands), **options)
         named = " ".join([*hands, pile]).split()
         spare = [card for card in env.rules.cards if env.rules.deck.by_id[card].type == "start"]

@@ -17,7 +17,7 @@ from collections import Counter
 
 import pytest
 
-import kungfoodenv
+from kungfoodenv import kungfood_v0
 from tests.kungfoodenv.table import KungFood, deck, first_turn
 
 PUNCH = "target:1 woo-8 lunge-punch"
@@ -27,7 +27,7 @@ SMALL_DECK = deck("go,start,Go,6,1,0,0,,", "hit,attack,Ha,5,1,3,3,,")
 
 
 def test_f1_the_deck():
-    rules = kungfoodenv.Rules()
+    rules = kungfood_v0.Rules()
     types = Counter(rules.deck.by_id[card].type for card in rules.cards)
     assert types == {"start": 12, "attack": 48, "block": 24, "interrupt": 12, "path": 7}
     punch = rules.deck.by_id["lunge-punch"]
@@ -38,7 +38,7 @@ def test_f1_the_deck():
 def test_f1_a_users_deck_makes_the_actions_and_is_kept(tmp_path):
     path = tmp_path / "deck.csv"
     path.write_text(SMALL_DECK["csv"])
-    env = kungfoodenv.env(num_players=2, deck_file=path)
+    env = kungfood_v0.env(num_players=2, deck_file=path)
     path.unlink()
     env.reset(seed=0)
     assert env.action_names == ("pass", "card:go", "card:hit", "target:1", "say:Ha")
@@ -47,12 +47,12 @@ def test_f1_a_users_deck_makes_the_actions_and_is_kept(tmp_path):
 
 def test_f1_a_deck_needs_five_cards_for_each_player():
     with pytest.raises(ValueError, match="11 cards, and num_players=3 needs at least 15"):
-        kungfoodenv.env(num_players=3, deck_file=SMALL_DECK)
+        kungfood_v0.env(num_players=3, deck_file=SMALL_DECK)
 
 
 @pytest.mark.parametrize("players", range(2, 9))
 def test_f2_each_seat_gets_five_cards_from_the_front(players):
-    env = kungfoodenv.env(num_players=players)
+    env = kungfood_v0.env(num_players=players)
     order = env.rules.cards[::-1]
     env.reset(seed=0, options={"deck": order})
     table = env.reveal()

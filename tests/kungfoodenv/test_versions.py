@@ -7,7 +7,7 @@ import pytest
 
 import kungfoodenv
 from cardtable import records
-from kungfoodenv import kungfood_v0, kungfood_v1, options
+from kungfoodenv import kungfood_v0, kungfood_v1
 from kungfoodenv.deck_file import to_csv
 from tests.playing import dealt, play
 
@@ -22,9 +22,9 @@ def test_the_versions_have_the_same_spaces(players):
     assert new.reveal().ki == (KI[players],) * players
 
 
-def test_the_bare_names_are_those_of_v0():
+def test_the_bare_names_are_those_of_the_newest():
     rules = kungfoodenv.Rules()
-    assert (rules.game.id, rules.victory, rules.starting_ki) == ("kungfood-v0", "lead", 30)
+    assert (rules.game.id, rules.victory, rules.starting_ki) == ("kungfood-v1", "outright", KI[4])
 
 
 def test_the_deck_lacks_nine_interrupts_and_nothing_else():
@@ -62,22 +62,3 @@ def test_a_record_keeps_its_version_and_a_game_with_no_winner(tmp_path):
     env.record().save(tmp_path / "game.json")
     record = records.load(tmp_path / "game.json")
     assert (record.rules, record.replay().outcome) == (env.rules, env.outcome)
-
-
-@pytest.fixture
-def not_yet_warned():
-    options._warn_of_stalling.cache_clear()
-
-
-@pytest.mark.usefixtures("not_yet_warned")
-def test_v0_warns_once_at_a_table_that_stalls_and_names_v1():
-    with pytest.warns(UserWarning, match="kungfood-v1") as caught:
-        kungfoodenv.env(num_players=3), kungfoodenv.env(), kungfoodenv.batch(2)
-    assert [warning.filename for warning in caught] == [__file__]
-
-
-@pytest.mark.usefixtures("not_yet_warned")
-@pytest.mark.filterwarnings("error")
-def test_nothing_else_warns():
-    kungfoodenv.env(num_players=2), kungfoodenv.env(victory="outright"), kungfood_v1.env()
-    records.GameRecord(kungfoodenv.Rules(), 0, ("pass",)).replay()
