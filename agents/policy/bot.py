@@ -41,11 +41,18 @@ def check_fit(name: str, policy: Policy, rules: Rules) -> None:
     def shape(table: Rules) -> Any:
         return table.action_names, [(part.shape, part.columns) for part in layout(table).values()]
 
+    def reshapes(option: str, trained: Rules) -> bool:
+        try:
+            return bool(shape(rules.replace(**{option: trained.options()[option]})) != shape(rules))
+        except ValueError:
+            return True
+
     if trained := policy.rules:
         values = option_values([trained])
-        reshaped = trained.game is rules.game and shape(trained) != shape(rules)
-        if cause := misfit(trained.game.id, values, rules, also=values if reshaped else ()):
-            remedy = "" if reshaped else ", or make the Policy with rules=None to try it on these"
+        is_reshaped = trained.game is rules.game and shape(trained) != shape(rules)
+        causes = [option for option in values if is_reshaped and reshapes(option, trained)]
+        if cause := misfit(trained.game.id, values, rules, also=causes):
+            remedy = "" if causes else ", or make the Policy with rules=None to try it on these"
             raise ValueError(f"policy {name!r} {cause}: give the rules that it learnt{remedy}")
     wanted = getattr(policy.function, "observation_size", None)
     if not isinstance(wanted, int) or wanted == layout(rules).size:
@@ -106,15 +113,7 @@ class PolicyBot(Bot):
     def evaluate(self, games: StateArray, state: Array | None = None) -> tuple[Array, Array | None]:
         """`chances` and the new state, for a caller that keeps each game's state itself."""
         self.prepare(games)
-        masks = self.observer.action_masks(games).view(np.bool_)
-        chances, rows = masks.astype(np.float64), self._with_a_choice(masks)
-        after = None if state is None else state.copy()
-        if len(rows):
-            before = None if state is None else state[rows]
-            chances[rows], new = self._ask(games.select(rows), masks[rows], rows, before)
-            if after is not None:
-                after[rows] = new
-        return chances, after
+        return self._evaluate(games, np.arange(len(games)), state)
 
     def _decide(self, states: StateArray, seats: Array, seeds: Array, ids: Array) -> Array:
         """`ids` tell one game from another."""
@@ -129,19 +128,26 @@ class PolicyBot(Bot):
         """The chances in some games, each from the state that this bot has kept for it."""
         self.prepare(states)
         games = states if len(rows) == len(states) else states.select(rows)
-        masks = self.observer.action_masks(games).view(np.bool_)
-        chances, open_ = masks.astype(np.float64), self._with_a_choice(masks)
-        if len(open_):
-            games, rows = games if len(open_) == len(rows) else games.select(open_), rows[open_]
-            with self._blamed():
-                before = self._states.read(games, ids[rows]) if self.policy.state_size else None
-            chances[open_], after = self._ask(games, masks[open_], rows, before)
-            if before is not None:
-                self._states.write(games, ids[rows], before, after)
+        if not self.policy.state_size:
+            return self._evaluate(games, rows, None)[0]
+        with self._blamed():
+            before = self._states.read(games, ids[rows])
+        chances, after = self._evaluate(games, rows, before)
+        self._states.write(games, ids[rows], before, after)
         return chances
 
-    def _with_a_choice(self, masks: Array) -> Array:
-        return np.flatnonzero(np.count_nonzero(masks, axis=1) > self.observer.remembers)
+    def _evaluate(self, games: StateArray, rows: Array, state: Array | None) -> tuple[Array, Any]:
+        """`rows` are what an error calls the games."""
+        masks = self.observer.action_masks(games).view(np.bool_)
+        chances, after = masks.astype(np.float64), None if state is None else state.copy()
+        open_ = np.flatnonzero(np.count_nonzero(masks, axis=1) > self.observer.remembers)
+        if len(open_):
+            games = games if len(open_) == len(games) else games.select(open_)
+            before = None if after is None else after[open_]
+            chances[open_], new = self._ask(games, masks[open_], rows[open_], before)
+            if after is not None:
+                after[open_] = new
+        return chances, after
 
     def _ask(
         self, games: StateArray, masks: Array, rows: Array, state: Array | None
@@ -149,7 +155,7 @@ class PolicyBot(Bot):
         inputs = self.observer.observations(games, games.asked), masks.copy()
         if state is None:
             return self._checked_chances(self._call(rows, *inputs), masks, rows), None
-        output = self._call(rows, *inputs, state.copy())
+        output = self._call(rows, *inputs, state)
         if not isinstance(output, tuple | list) or len(output) != 2:
             raise self._fault("must return probabilities and its new state", rows)
         chances = self._checked_chances(output[0], masks, rows)

@@ -301,7 +301,7 @@ def test_in_a_match_no_call_sees_a_deal_from_two_sides():
         (RULES, RULES.replace(max_turns=30, jokers=2, reward="score"), None),
         (RULES, RULES.replace(pairs=True), "pairs=False, not True.*rules=None"),
         (RULES, RULES.replace(num_players=3), "num_players=2, not 3"),
-        (RULES, RULES.replace(max_slots=6), "max_slots=8, not 6"),
+        (RULES, RULES.replace(max_slots=6, max_turns=9), "max_slots=8, not 6"),
         (kungfood_v0.Rules(), kungfood_v1.Rules(), "is for kungfood-v0, not for kungfood-v1"),
         (kungfood_v1.Rules(), kungfood_v1.Rules(deck_file=SORTED_DECK), "another deck_file"),
     ],
