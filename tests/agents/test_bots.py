@@ -55,7 +55,8 @@ def playable_options(game, name):
         for option in learnt.LEARNT_OPTIONS
         if option != "deck_file"
     }
-    return st.builds(operator.or_, any_options(game), st.fixed_dictionaries(choices))
+    drawn = st.builds(operator.or_, any_options(game), st.fixed_dictionaries(choices))
+    return drawn.filter(lambda options: options.get("max_slots", 0) >= options.get("hand_size", 0))
 
 
 @pytest.mark.parametrize(("game", "name"), VERSIONS, ids=lambda x: getattr(x, "id", x))
