@@ -107,14 +107,14 @@ def _filled(settings: Training, stored: Mapping[str, Any]) -> Training:
         return spell(recall(given, was), settings.rules) if is_bare else given
 
     pairs = zip_longest(settings.opponents, stored.get("opponents", [])[: len(settings.opponents)])
-    left_open = (name for name in _OPEN if getattr(settings, name) is None)
+    left_open: Any = {name: stored.get(name) for name in _OPEN if getattr(settings, name) is None}
     return dataclasses.replace(
         settings,
         opponents=tuple(version(*pair) for pair in pairs),
         eval_opponent=version(settings.eval_opponent, stored.get("yardstick")),
         teacher=version(settings.teacher, stored.get("teacher")),
         start_from=version(settings.start_from, stored.get("start_from"), versioned_start),
-        **{name: stored.get(name) for name in left_open},
+        **left_open,
     )
 
 

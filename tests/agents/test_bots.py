@@ -96,7 +96,16 @@ def test_plays_any_deck(name, players):
     assert ended.all()
 
 
-@pytest.mark.parametrize("name", ["heuristic", "ppo"])
+# Kung Food's heuristic can break a tie by the order of its own hand, which a seat has sorted.
+@pytest.mark.parametrize(
+    ("game", "name"),
+    [
+        (kabooenv.GAME, "heuristic"),
+        (kabooenv.GAME, "ppo"),
+        (kungfood_v0.GAME, "heuristic"),
+        (kungfood_v1.GAME, "ppo"),
+    ],
+)
 def test_a_seat_and_the_batch_get_the_same_choice(game, name):
     env = dealt(game, 3, num_players=3)
     bot, everyone = agents.load(name, env.rules), np.array([255], np.uint8)
@@ -158,6 +167,7 @@ def test_each_bot_beats_the_one_below(game, stronger, weaker, deals):
 
 
 @pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("game", [kabooenv.GAME, kungfood_v0.GAME], ids=lambda game: game.id)
 def test_the_heuristic_beats_a_table_that_plays_plainly(game, players):
     rules = game.rules(num_players=players)
     rate = win_rate(agents.load("heuristic", rules), agents.load("heuristic@plain", rules), 300, 0)
