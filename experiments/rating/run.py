@@ -140,7 +140,7 @@ def _deals_for(precision: float, ratings: Ratings) -> int | None:
     standings = ratings.standings
     factors = [(_margin(standing.rating) / precision) ** 2 for standing in standings]
     factor = max((one for one in factors if one * standings[0].games < MOST_GAMES), default=0)
-    return math.ceil(1.1 * factor * ratings.plan.deals) if factor > 1 else None
+    return math.ceil(max(factor, 1.05) * ratings.plan.deals) if factor > 1 else None
 
 
 def _margin(rating: Estimate) -> float:
