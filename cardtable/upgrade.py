@@ -1,4 +1,4 @@
-"""Rewrites a pickle of release 0.1 or 0.2, so that this release and later ones open it.
+"""Rewrites a pickle of the first or the second release, so that later ones open it.
 
     python -m cardtable.upgrade OLD NEW
 
@@ -108,13 +108,13 @@ def _rules_of(old: _Old) -> Any:
 
 
 def _observer_of(state: dict[str, Any]) -> Observer:
-    """Release 0.1 had no settings."""
+    """The first release had no settings."""
     old = state.get("_observer") or state.get("observer")
     return Observer(_rules_of(state["rules"]), *(old.arguments[1:] if old else _RAW.values()))
 
 
 def _states_of(old: _Old) -> StateArray:
-    padded: Any = (*old.arguments, None, None)  # release 0.1 had no ids and no notes
+    padded: Any = (*old.arguments, None, None)  # the first release had no ids and no notes
     rules, raw, deal_ids, notes = padded[:4]
     rules = _rules_of(rules)
     games = np.frombuffer(raw, rules.game.engine.STATE)
@@ -140,7 +140,7 @@ def _events(old: Any) -> Any:
 def _aec(old: _Old) -> tuple[Any, ...]:
     state = old.state
     states = state["_states"] and _states_of(state["_states"])
-    if states and states.histories is None:  # release 0.1 kept only the seed and the actions
+    if states and states.histories is None:  # the first release kept the seed and the actions
         seed, actions = state["game_seed"], state["history"]
         if seed is not None and len(actions) == states.games["moves"][0]:
             states.histories = StateArray.dealt(
@@ -192,7 +192,7 @@ def _learners(old: _Old) -> tuple[Any, ...]:
     if forced and forced is not state["observer"]:
         raise ValueError("its games were made with forced_moves=, which is no more")
     states, never = state["_states"], np.zeros(size, np.bool_)
-    seed = state.get("_seed")  # of release 0.1, which had one stream for all
+    seed = state.get("_seed")  # of the first release, which had one stream for all
     episodes = {
         "seeds": state["seeds"],
         "seats": state["seats"],

@@ -10,17 +10,20 @@ from numba.core import event  # Numba's documented interface for this
 
 
 def announce_compiling(function: Any) -> None:
-    """Names, on a terminal, a kernel and the modules of the game or bot that it is compiled for."""
-    if sys.stderr is not None and sys.stderr.isatty():
+    """Names, on a terminal or in a notebook, a kernel and the game or bot that it is for."""
+    if sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules):
         _explain_once()
         modules = dict.fromkeys(module.__name__ for module in function.__compiled__)
-        subject = ", ".join(modules) or function.__module__
-        print(f"cardtable:   {function.__name__} ({subject})", file=sys.stderr)
+        _say(f"  {function.__name__} ({', '.join(modules) or function.__module__})")
 
 
 @functools.cache
 def _explain_once() -> None:
-    print("cardtable: compiling for this machine; later runs start at once", file=sys.stderr)
+    _say("compiling for this machine, some seconds a line; later runs start at once")
+
+
+def _say(text: str) -> None:
+    print(f"cardtable: {text}", file=sys.stderr, flush=True)
 
 
 def when_compiling(begin: Callable[[], None], end: Callable[[], None]) -> None:

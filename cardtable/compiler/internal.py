@@ -2,18 +2,17 @@
 
 Numba would optimise each function that only compiled code calls, make machine code of it, and then
 throw that away when it optimises the caller. Here each is only translated, and the kernel that
-links them is optimised.
+links them is optimised. That nearly halves the wait of a first run.
 """
 
 import contextlib
 import functools
 import gc
 import inspect
-from collections.abc import Iterator
 from typing import Any
 
 import numba
-from numba.core import codegen, compiler, types
+from numba.core import codegen, compiler, typed_passes, types
 from numba.core.caching import NullCache
 from numba.core.registry import cpu_target
 from numba.core.runtime.nrt import rtsys
@@ -22,6 +21,9 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from cardtable.compiler.cache import Entry
 from cardtable.compiler.calls import copy_of, parameter_types, rename_uniquely
 from cardtable.compiler.events import announce_compiling
+
+# One marks where each variable dies, to release its memory. The other fuses sums of whole arrays.
+_NEEDLESS = typed_passes.IRLegalization, typed_passes.NopythonRewrites
 
 
 def register(function: Any, **options: Any) -> None:
@@ -34,13 +36,11 @@ def register(function: Any, **options: Any) -> None:
         cpu_target.options.parse_as_flags(flags, unwrapped | options)
         flags.no_compile = True
         typing, target = cpu_target.typing_context, cpu_target.target_context
-        library = _UnoptimisedLibrary(target.codegen(), function.__name__)  # type: ignore[no-untyped-call]
-        copy, arguments = rename_uniquely(copy_of(function)), _Unprinted(arguments)
-        with _collecting_no_garbage():
-            result = compiler.compile_extra(
-                typing, target, copy, arguments, None, flags, {}, library
-            )
-        target.insert_user_function(result.fndesc, result.fndesc, [library])
+        copy = rename_uniquely(copy_of(function))
+        result = compiler.compile_extra(
+            typing, target, copy, arguments, None, flags, {}, pipeline_class=_Pipeline
+        )
+        target.insert_user_function(result.fndesc, result.fndesc, [result.library])
         return result
 
     class Call(AbstractTemplate):
@@ -57,6 +57,38 @@ def register(function: Any, **options: Any) -> None:
     infer_global(function, types.Function(Call))
 
 
+def make_kernel(function: Any, **options: Any) -> Any:
+    """`function`, compiled or read from the cache when it is first called with some types."""
+    options |= {"no_cfunc_wrapper": True, "pipeline_class": _Pipeline}
+    dispatcher: Any = numba.njit(**options)(copy_of(function))
+    dispatcher._cache = _Cache(function, dispatcher.py_func)
+    return dispatcher
+
+
+class _Pipeline(compiler.Compiler):
+    """Numba's passes, less those that serve only code which allocates."""
+
+    def define_pipelines(self) -> Any:
+        (manager,) = super().define_pipelines()  # type: ignore[no-untyped-call]
+        manager.passes = [each for each in manager.passes if each[0] not in _NEEDLESS]
+        manager.finalize()
+        return [manager]
+
+    def compile_extra(self, func: Any) -> Any:
+        state = self.state
+        kind: Any = _Translation if state.flags.no_compile else _Linked
+        state.library = kind(state.targetctx.codegen(), func.__name__)
+        state.library.enable_object_caching()
+        state.args = _Unprinted(state.args)
+        was_collecting = gc.isenabled()
+        gc.disable()  # a translation makes a great many objects, and keeps most
+        try:
+            return super().compile_extra(func)  # type: ignore[no-untyped-call]
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
 class _Unprinted(tuple[Any, ...]):
     """Before each pass Numba prints the types for its log, a record's with all its fields."""
 
@@ -64,19 +96,17 @@ class _Unprinted(tuple[Any, ...]):
         return "(...)"
 
 
-@contextlib.contextmanager
-def _collecting_no_garbage() -> Iterator[None]:
-    """A translation makes a great many objects, and keeps most."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
+class _Linked(codegen.JITCodeLibrary):
+    """A kernel with all that it calls."""
 
+    def add_linking_library(self, library: Any) -> None:
+        """Callers go before those they call, since the linker drops what nobody yet needs."""
+        library._ensure_finalized()
+        called = library._linking_libraries if isinstance(library, _Translation) else ()
+        added = dict.fromkeys([library, *called])
+        kept = [earlier for earlier in self._linking_libraries if earlier not in added]
+        self._linking_libraries = [*kept, *added]
 
-class _UnoptimisedLibrary(codegen.JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
         """As Numba does, but it would set up the passes for each mere declaration too."""
         own: Any = self.codegen
@@ -86,19 +116,12 @@ class _UnoptimisedLibrary(codegen.JITCodeLibrary):
                 passes, builder = own._function_pass_manager()
                 passes.run(function, builder)
 
-    def _optimize_final_module(self) -> None:
-        pass
 
-    def _finalize_final_module(self) -> None:
+class _Translation(_Linked):
+    """A function that only compiled code calls. The kernel links it, and all that it calls."""
+
+    def finalize(self) -> None:
         self._finalized = True
-
-
-def make_kernel(function: Any, **options: Any) -> Any:
-    """`function`, compiled or read from the cache when it is first called with some types."""
-    options |= {"no_cfunc_wrapper": True}
-    dispatcher: Any = numba.njit(**options)(copy_of(function))
-    dispatcher._cache = _Cache(function, dispatcher.py_func)
-    return dispatcher
 
 
 class _Cache(NullCache):

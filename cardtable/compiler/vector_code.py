@@ -13,7 +13,8 @@ from numba import types
 from numba.core import cgutils  # what Numba documents for the bodies of intrinsics
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from cardtable.compiler import processor, vectors
+from cardtable.compiler import vectors
+from cardtable.compiler.settings import processor_features
 from cardtable.compiler.vectors import LANES
 
 _BYTE, _INDEX, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
@@ -102,7 +103,7 @@ class _Emitter:
         else:
             size, start = kind.shape[0], self._array(table).data
         start = self.builder.bitcast(start, _BYTE.as_pointer())
-        way = self._shuffle if "avx2" in processor.features() else self._gather
+        way = self._shuffle if "avx2" in processor_features() else self._gather
         return way(start, size, indices)
 
     def _shuffle(self, start: Any, size: int, indices: Any) -> Any:

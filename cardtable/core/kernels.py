@@ -22,7 +22,7 @@ from cardtable.core.moves import (
     pruner_of,
 )
 from cardtable.core.players import includes
-from cardtable.core.rng import Seed
+from cardtable.core.rng import Seed, fold_in
 from cardtable.core.state import MAX_ACTIONS, is_over
 from cardtable.layout import fill, put_all
 
@@ -217,6 +217,8 @@ class Kernels:
             deals_again: bool,
             deals: Array,
             seeds: Array,
+            deal_ids: Array,
+            entropy: Seed,
             owed: Array | None,
             prunes: bool,
             remembers: bool,
@@ -257,6 +259,7 @@ class Kernels:
                     if deals_again:
                         deals[row] += 1
                         seeds[row], is_new = deal_seed(seed, row, deals[row]), True
+                        deal_ids[row] = fold_in(entropy, row)
                         deal(engine, states, row, setup, seeds[row])
                 if owed is not None:  # noqa: SIM102
                     if is_new:

@@ -153,8 +153,7 @@ class Batch(
         for array in self._results:
             array[:] = 0
         self._play(np.full(len(self), -1))
-        if self.states.histories is not None:
-            self._tell_openings(np.arange(len(self)))
+        self._tell_openings(np.arange(len(self)))
 
     def _stream(self) -> np.uint64:
         """Unless the user gave a seed there is none to keep, so copies and forks deal apart."""
@@ -173,14 +172,11 @@ class Batch(
             )
             if states.notes is not None or states.histories is not None:
                 self._note(np.where(states.over, -1, checked))
-            dealt = self._play(checked)
-            if states.histories is not None:
-                self._tell_openings(dealt)
+            self._play(checked)
         finally:
             states.lock.release()
 
-    def _play(self, actions: Array) -> Array:
-        """Returns the rows that were dealt again."""
+    def _play(self, actions: Array) -> None:
         states, observer = self.states, self._observer
         # The kernel writes a raw observation while the game is still in the processor's cache.
         is_raw = self.layout is self.rules.layout
@@ -193,6 +189,8 @@ class Batch(
             self._deals_again,
             self._deals,
             self._seeds,
+            states.deal_ids,
+            np.uint64(check_seed(None)),
             self._owed if self.skip_forced else None,
             observer.prunes,
             observer.remembers,
@@ -204,12 +202,12 @@ class Batch(
             *self._results,
         )
         self._changes = states.changes = states.changes + 1
-        dealt = self._results[1].nonzero()[0][: None if self._deals_again else 0]
-        if len(dealt):
+        if self._deals_again and (states.notes is not None or states.histories is not None):
+            dealt = self._results[1].nonzero()[0]
             states.note_deals(dealt)
+            self._tell_openings(dealt)
         if not is_raw:
             self._threads.run(self._observe)
-        return dealt
 
     def _observe(self, first: int, stop: int) -> None:
         states, rows = self.states, slice(first, stop)
@@ -239,15 +237,12 @@ class Batch(
 
     def _tell_openings(self, rows: Array) -> None:
         """Starts at the deal the history of each of these games that waits for its first choice."""
-        if self.skip_forced and len(rows):
-            fresh, histories = (
-                StateArray.dealt(self.rules, self._seeds[rows]),
-                self.states.histories,
-            )
+        if self.skip_forced and (histories := self.states.histories) and len(rows):
+            fresh = StateArray.dealt(self.rules, self._seeds[rows])
             from_deal, everyone = fresh.keep_histories(), np.full(len(rows), EVERYONE)
             self._observer.play_seats(fresh, everyone, None, self._owed[rows])
             for at, row in enumerate(rows):
-                if histories and fresh.position(at).state == self.states.position(row).state:
+                if fresh.position(at).state == self.states.position(row).state:
                     histories[row] = from_deal[at]
 
     def random_actions(self) -> Array:

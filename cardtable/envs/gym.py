@@ -55,7 +55,7 @@ class LearnerEnv(OverLearners, gymnasium.Env[Array, Any], kind="gym"):
         rewards, finished = self.learners.step(actions, deal_again=False)
         observation, info = self._show()
         if len(finished.rows):
-            info |= {name: values.item() for name, values in finished.results().items()}
+            info |= finished.results()[0]
         else:
             info, scores = _Unfinished(info), self.learners.states.games["scores"]
             info.ending = {"win_share": 0.0, "score": scores.item(0, info["seat"])}
@@ -156,11 +156,14 @@ class LearnerVectorEnv(OverLearners, VectorEnv[Array, Array, Array], kind="vecto
             setattr(self._rows[row], name, value)
 
     def _results(self, finished: Finished) -> dict[str, Any]:
-        info = {}
-        for name, values in finished.results().items() if len(finished.rows) else ():
-            info[name] = np.zeros_like(values, shape=self.num_envs)
+        info, results = {}, finished.results()
+        for name in results[0] if results else ():
+            values = np.array([result[name] for result in results])
+            info[name], info[f"_{name}"] = (
+                np.zeros_like(values, shape=self.num_envs),
+                self.learners.ended.copy(),
+            )
             info[name][finished.rows] = values
-            info[f"_{name}"] = self.learners.ended.copy()
         return info
 
     def _show(self) -> Array:

@@ -104,15 +104,12 @@ class LearnerVecEnv(OverLearners, MaskedVecEnv, kind="sb3", rebuilds="_about _be
     def _tell_ends(self, finished: Finished, infos: list[dict[str, Any]]) -> None:
         learners, seconds = self.learners, round(time.time() - self._began, 6)
         last = learners.observer.observations(finished.states, finished.seats)
-        results, over = finished.results(), finished.states.over.tolist()
-        for at, row in enumerate(finished.rows.tolist()):
-            episode = {"r": learners.returns.item(row), "l": learners.steps.item(row), "t": seconds}
-            infos[row] |= {name: values.item(at) for name, values in results.items()}
-            infos[row] |= {
-                "episode": episode | {"env": self._about},
-                "terminal_observation": last[at],
-                "TimeLimit.truncated": not over[at],
-            }
+        rows, over = finished.rows.tolist(), finished.states.over.tolist()
+        for row, result, seen, is_over in zip(rows, finished.results(), last, over, strict=True):
+            info, paid, steps = infos[row], learners.returns.item(row), learners.steps.item(row)
+            info.update(result, terminal_observation=seen)
+            info["episode"] = {"r": paid, "l": steps, "t": seconds, "env": self._about}
+            info["TimeLimit.truncated"] = not is_over
 
     def action_masks(self) -> Array:
         return self.learners.action_masks()

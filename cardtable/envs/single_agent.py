@@ -50,10 +50,14 @@ class Finished(NamedTuple):
     states: StateArray
     seats: Array
 
-    def results(self) -> dict[str, Array]:
+    def results(self) -> list[dict[str, Any]]:
         """What `info` tells of each. Nobody has won an episode that was truncated."""
-        own = np.arange(len(self.rows)), self.seats
-        return {"win_share": self.states.win_shares[own], "score": self.states.scores[own]}
+        games = self.states.games  # they are few, so lists are quicker than arrays
+        each = zip(self.seats.tolist(), games["winners"].tolist(), games["scores"], strict=True)
+        return [
+            {"win_share": (won >> seat & 1) / max(won.bit_count(), 1), "score": scores.item(seat)}
+            for seat, won, scores in each
+        ]
 
 
 class _Episodes(NamedTuple):

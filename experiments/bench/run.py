@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from cardtable.compiler.processor import name as processor_name
-from cardtable.compiler.processor import vector_instructions
+from cardtable.compiler.settings import processor_features
 from cardtable.core.extras import MissingExtraError
 from cardtable.core.options import IntRange, OneOf
 from experiments.bench import speed
@@ -68,7 +67,9 @@ def _machine() -> str:
     with contextlib.suppress(OSError):
         if found := re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.M):
             brand = found[1]
+    widest = {"avx512bw": "AVX-512, 512 bits", "avx2": "AVX2, 256 bits"}
+    vectors = next((widest[name] for name in widest if name in processor_features()), "128 bits")
     return (
-        f"{brand} ({processor_name()}), {os.cpu_count()} cores. Vectors: {vector_instructions()}.\n"
+        f"{brand}, {os.cpu_count()} cores. Vectors: {vectors}.\n"
         f"{platform.platform()}, Python {platform.python_version()}, Numba {version('numba')}."
     )

@@ -19,7 +19,7 @@ from tests.processes import python
 
 SHORT = {"num_players": 2, "max_turns": 6}
 COPIERS = [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))]
-# Written by 0.2: a dict with a wrapped environment, twice, that has a class as its opponent.
+# Of the second release: a dict with a wrapped environment, twice, that has a class as its opponent.
 NESTED = Path(__file__).with_name("nested.pickle.xz")
 
 

@@ -1,6 +1,7 @@
 """Compiled code means the same by Numba's internals and by its public interface."""
 
 import enum
+import sys
 import threading
 
 import numba
@@ -130,13 +131,17 @@ def test_a_listener_hears_a_compile_once_in_its_thread(interface):
     assert heard == [("begin", "player"), ("end", "player")]
 
 
-def test_a_terminal_is_told_what_is_compiled(interface, monkeypatch, capsys):
+@pytest.mark.parametrize("user", ["terminal", "notebook"])
+def test_a_user_who_waits_is_told_what_is_compiled(user, interface, cache, monkeypatch, capsys):
     def double(number):
         return 2 * number
 
     kernel()(lambda number: number)(1)
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    if user == "terminal":
+        monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    else:
+        monkeypatch.setitem(sys.modules, "ipykernel", enum)
     kernel(enum)(double)(1)
     assert capsys.readouterr().err.endswith("cardtable:   double (enum)\n")
 

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 import pytest
 
-from cardtable.compiler import kernel, processor, record
+from cardtable.compiler import kernel, record, vector_code
 from cardtable.compiler.vectors import (
     LANES,
     bits_of,
@@ -27,7 +27,9 @@ pytestmark = pytest.mark.usefixtures("cache")
 TABLES = record(field=(np.int8, 54), wide=(np.uint16, 54))
 
 
-@pytest.mark.parametrize("features", [processor.features, set], ids=["native", "portable"])
+@pytest.mark.parametrize(
+    "features", [vector_code.processor_features, set], ids=["native", "portable"]
+)
 def test_every_index_is_looked_up_or_gives_zero(features, monkeypatch):
     def find(tables, indices, out):
         for at in range(0, len(indices), LANES):
@@ -36,7 +38,7 @@ def test_every_index_is_looked_up_or_gives_zero(features, monkeypatch):
             put_vector(out[1], at, LANES, look_up(wide >> 7, some))
             put_vector(out[2], at, LANES, look_up(vector(tables[0].field, 3, 5), some))
 
-    monkeypatch.setattr(processor, "features", features)
+    monkeypatch.setattr(vector_code, "processor_features", features)
     tables, indices = np.zeros(1, TABLES), np.arange(-128, 128, dtype=np.int8)
     tables["field"], tables["wide"] = np.arange(-60, 48, 2) + 1, np.arange(1, 55) * 300
     expected = np.zeros((3, 256), np.int8)
