@@ -77,7 +77,7 @@ def read(path: PathLike, rules: Rules) -> Network:
     network = read_to_train(path, rules)
     if cause := network.misfit(rules):
         raise ValueError(
-            f"{path}: {cause}: give the rules that it learnt, or teach it these by "
+            f"{Path(path).name} {cause}: give the rules that it learnt, or teach it these by "
             "cardtable train --start-from"
         )
     return network
