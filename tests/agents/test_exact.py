@@ -1,6 +1,7 @@
 """Exact exploitability and equilibria, against known values and against games that are played."""
 
 import csv
+import importlib
 import json
 
 import numpy as np
@@ -20,6 +21,7 @@ from experiments.cli import main
 from kabooenv.smallkaboo_v0 import GAME, Rules
 from tests.brute_force import action_values
 from tests.playing import dealt
+from tests.processes import ROOT
 
 ONE_TURN, TWO_TURNS = Rules(max_turns=1), Rules()
 
@@ -145,6 +147,15 @@ def test_values_are_those_of_playing_every_deal_out():
         rest = [card for card in ONE_TURN.cards if card != seen]
         value += np.mean([*action_values(bot, [rest[0], seen, *rest[1:]], []).values()]) / 3
     assert exploitability(bot, ONE_TURN).values == pytest.approx((2 * value - 1, 1 - 2 * value))
+
+
+def test_the_example_draws_a_falling_curve(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    example = importlib.import_module("exploitability_curve")
+    (_, first), *_, (_, last) = example.self_play(100_000, 0, 0.1, turns=1)
+    assert last < first < exploitability("random", ONE_TURN).exploitability * 1.2
+    ((_, recurrent),) = example.from_memory(8192, 0, 0.1, turns=1, checkpoints=1)
+    assert 0 < recurrent < 1
 
 
 def test_a_policy_for_each_seat():
