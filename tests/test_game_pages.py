@@ -9,7 +9,6 @@ import itertools
 import re
 
 import numpy as np
-import pytest
 
 import agents
 from cardtable.core.options import OneOf
