@@ -60,12 +60,12 @@ FAULTS = {
         "    def step(self, action):\n        super().step(action)\n        self._clear_rewards()",
     ),
     "its record replays as another game": (
-        "    def card_number(",
-        "    def options(self):\n        return {'bet': 2}\n\n    def card_number(",
+        '    """Kuhn poker for PettingZoo."""',
+        "    def record(self):\n        self.history.pop()\n        return super().record()",
     ),
     "pickle of the environment has other rules": (
         "    def card_number(",
-        "    def __reduce__(self):\n        return type(self), ()\n\n    def card_number(",
+        "    def options(self):\n        return {'bet': 2}\n\n    def card_number(",
     ),
     "view.asked must be 1, and is 0": ("relative(seat, state.asked, players)", "int(state.asked)"),
     "options {'num_players': 8}": ("MAX_CARDS = MAX_PLAYERS + 1", "MAX_CARDS = MAX_PLAYERS"),
