@@ -165,7 +165,7 @@ def main():
     torch.manual_seed(args.seed)
     torch.set_num_threads(1)
     task = {"num_players": 2, "call": "claim", "opponents": "heuristic-v0", "memory": args.memory}
-    env = gymnasium.make_vec("cardtable/Kaboo-v0", args.num_envs, **task)
+    env = gymnasium.make_vec("cardtable/Kaboo-v0", args.num_envs, autoreset_mode="SameStep", **task)
     agent = Agent(env.layout, len(env.action_names), args.gru)
     if not args.imitation:
         agent.verbs.bias.data[env.action_names.index("pass")] = 5.0  # the other way to few taps
