@@ -30,11 +30,13 @@ def rows() -> Iterator[tuple[str, str]]:
     for turns, words in (2, "two turns"), (3, "three turns"):
         rules = Rules(max_turns=turns)
         policy = _mlp(rules)
-        tracemalloc.start()
+        if turns == 3:  # it would take most of the time of a smaller game
+            tracemalloc.start()
         first, later = (_timed(exploitability, policy, rules)[0] for _ in range(2))
         peak = tracemalloc.get_traced_memory()[1] / 1e9
+        memory = f"; {peak:.1f} GB allocated" if peak else ""
         tracemalloc.stop()
-        yield f"{words}, an MLP", f"{first:.1f} s, then {later:.2f} s; {peak:.1f} GB allocated"
+        yield f"{words}, an MLP", f"{first:.1f} s, then {later:.2f} s{memory}"
         seconds = _timed(solve, rules, 1e-3)[0]
         yield f"{words}, solve to 0.001", f"{seconds:.1f} s, once the tree is built"
     tree_of.cache_clear()
