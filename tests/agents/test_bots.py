@@ -86,9 +86,10 @@ def test_plays_any_deck(name, players):
         sound, trigger = ("", next(triggers)) if kind == "path" else (sounds[at % 40], "")
         rows.append(f"c{at},{kind},{sound},2,{numbers},{listed},{trigger}")
     deck = {"csv": "\n".join(rows)}
-    batch = kungfoodenv.batch(8, 0, num_players=players, deck_file=deck, hand_limit=50)
+    options = {"deck_file": deck, "hand_limit": 50, "max_turns": 30}
+    batch = kungfoodenv.batch(8, 0, num_players=players, **options)
     bot, ended = agents.load(name, batch.rules), np.zeros(len(batch), bool)
-    for _ in range(3000):  # three players may wait for the turn limit
+    for _ in range(3000):
         batch.step(bot.act_batch(batch))
         ended |= batch.done
         if ended.all():

@@ -10,7 +10,7 @@ from tests.processes import ROOT
 
 
 def example(file, name, rules):
-    return agents.load(runpy.run_path(ROOT / "examples" / file)[name], rules)
+    return agents.load(runpy.run_path(str(ROOT / "examples" / file))[name], rules)
 
 
 def test_the_thrifty_bot_beats_random_play():

@@ -16,7 +16,7 @@ def rated(tmp_path, monkeypatch):
     def run(example, flags):
         monkeypatch.chdir(tmp_path)
         monkeypatch.setattr(sys, "argv", [example, *flags.split(), "--deals", "300"])
-        runpy.run_path(ROOT / "examples" / example, run_name="__main__")
+        runpy.run_path(str(ROOT / "examples" / example), run_name="__main__")
         (ratings,) = tmp_path.glob("runs/*/ratings.csv")
         with ratings.open(encoding="utf-8") as file:
             (own,) = (row for row in csv.DictReader(file) if "heuristic" not in row["bot"])

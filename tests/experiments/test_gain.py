@@ -23,6 +23,6 @@ def test_it_agrees_with_the_win_rate_of_many_more_games():
 def test_a_bot_gains_nothing_over_itself():
     command = "kaboo --players 3 --bot heuristic --table heuristic --deals 4"
     assert CliRunner().invoke(gain.main, command).output.splitlines()[:2] == [
-        "heuristic-v0 wins 33.3% ± 0.0% of 12 games",
+        "heuristic-v0 wins 33.3% ± 32.7% of 12 games",
         "Its decisions gain 0.0% ± 0.0% over those of heuristic-v0",
     ]

@@ -148,9 +148,9 @@ def test_the_batch_agrees_with_the_environment_from_deal_to_deal():
 
 
 def test_one_learner_answers_every_question_and_can_keep_notes():
-    env = gymnasium.make(
-        "cardtable/Kaboo-v0", num_players=3, memory="none", opponents=["ppo", "heuristic"]
-    )
+    settings = {"observation": "raw", "actions": "legal", "memory": "none"}
+    opponents = ["ppo", "heuristic"]
+    env = gymnasium.make("cardtable/Kaboo-v0", num_players=3, opponents=opponents, **settings)
     rng, forced = np.random.default_rng(0), 0
     for seed in range(4):
         (observation, info), keeper, over = env.reset(seed=seed), NoteKeeper(), False

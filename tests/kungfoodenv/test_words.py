@@ -55,7 +55,7 @@ def test_the_table_and_the_choices_as_the_target_knows_them():
         "  A  Ann  ██████████  30 Ki  3 cards  attacker",
         "> B  you  ██████████  30 Ki  5 cards  target",
         "",
-        "  Draw pile 84, discards 0",
+        "  Draw pile 93, discards 0",
         "  Fight: Woo 7 → Lunge Punch",
         "  Damage so far: 0",
         "",

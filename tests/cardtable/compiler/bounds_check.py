@@ -65,6 +65,8 @@ def play_by_bot(game, options, steps, name):
     if isinstance(version, Network | NetworkSearch):
         learnt = describe(game).encoder().LEARNT_OPTIONS
         options = {option: value for option, value in options.items() if option not in learnt}
+        if "max_slots" in options:
+            options["max_slots"] = max(options["max_slots"], game.rules().hand_size)
     batch, ended = game.make_batch(8, seed=0, **options), 0
     bot = agents.load(f"{name}@8" if isinstance(version, AnySearch) else name, batch.rules)
     # Random moves lead to positions that good play never reaches, and the heuristic's are cheap.
