@@ -223,7 +223,7 @@ class Kernels:
             prunes: bool,
             remembers: bool,
             legal: Array,
-            shown: Array,
+            offered: Any,
             action_mask: Array,
             observation: Array | None,
             player: Array,
@@ -240,13 +240,14 @@ class Kernels:
             """
             setup = setups[0]
             for row in range(first, stop):
-                state, paid, masks = states[row], rewards[row], (legal[row], shown[row])
+                state, paid = states[row], rewards[row]
                 prefetch(states, row + 1)
                 fill(paid, 0)
                 is_new, is_shown = actions[row] < 0, False
                 if not (is_new or is_over(state)):
                     move(engine, state, setup, actions[row], paid)
                     if owed is not None:
+                        masks = legal[row], offered[row]
                         play_to_choice(engine, pruner, state, setup, prunes, masks, paid)
                         is_shown = not is_over(state)
                         for seat in range(setup.players):
@@ -263,17 +264,21 @@ class Kernels:
                         deal(engine, states, row, setup, seeds[row])
                 if owed is not None:  # noqa: SIM102
                     if is_new:
+                        masks = legal[row], offered[row]
                         play_to_choice(engine, pruner, state, setup, prunes, masks, owed[row])
                         if is_over(state):  # with no choice at all, its first question is shown
                             fill(owed[row], 0)
                             deal(engine, states, row, setup, seeds[row])
                 if not is_shown:
                     legal_actions(engine, state, setup, legal[row])
-                    if prunes:
-                        put_all(shown[row], 0, legal[row])
+                if offered is None:
+                    put_all(action_mask[row], 0, legal[row])
+                else:
+                    if prunes and not is_shown:
+                        put_all(offered[row], 0, legal[row])
                         if not is_over(state):
-                            pruner.prune(state, setup, shown[row], remembers)
-                put_all(action_mask[row], 0, shown[row])
+                            pruner.prune(state, setup, offered[row], remembers)
+                    put_all(action_mask[row], 0, offered[row])
                 player[row] = state.asked
                 if observation is not None:
                     fill(observation[row], 0)

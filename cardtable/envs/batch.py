@@ -195,7 +195,7 @@ class Batch(
             observer.prunes,
             observer.remembers,
             self._legal,
-            self._offered,
+            self._offered if observer.prunes or self.skip_forced else None,
             self._action_mask,
             self._observation if is_raw else None,
             self._player,

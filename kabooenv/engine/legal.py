@@ -53,8 +53,10 @@ def mark_slots(state: State, setup: Setup, nearest: int, stop: int, mask: Array)
 
 
 @compiled
-def keep_known_matches(state: State, setup: Setup, mask: Array) -> None:
-    """K21: of the marked slots, those whose card the tapper knows to match."""
+def mark_known_matches(state: State, setup: Setup, mask: Array) -> None:
+    """K21: a tap may name only a card that the tapper knows to match."""
+    mask[Action.PASS] = 1
+    mark_slots(state, setup, 0, int(setup.players), mask)
     rank = rank_of(state, top_discard(state))
     for action in range(Action.SLOT.value, setup.actions):
         if mask[action]:
@@ -75,6 +77,8 @@ def mark_legal(state: State, setup: Setup, mask: Array) -> None:
         mark_slots(state, setup, 0, 1, mask)
     elif question == Question.KING_SWAP:  # K9
         mask[Action.SWAP] = mask[Action.PASS] = 1
+    elif setup.known_taps and question in (Question.TAP, Question.TAP_AGAIN):
+        mark_known_matches(state, setup, mask)
     else:  # K9 to K11
         own_only = question in (Question.PEEK_OWN, Question.QUEEN_OWN, Question.GIVE)
         others_only = question in (Question.PEEK_OTHER, Question.QUEEN_OTHER)
@@ -83,5 +87,3 @@ def mark_legal(state: State, setup: Setup, mask: Array) -> None:
             mask[naming(setup, state.asked, state.first_place)] = 0
         else:
             mask[Action.PASS] = 1
-        if setup.known_taps and question in (Question.TAP, Question.TAP_AGAIN):
-            keep_known_matches(state, setup, mask)
