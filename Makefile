@@ -29,7 +29,7 @@ lint: $(VENV)/installed-test
 
 # Short runs. With no flags, each learns for as long as the manual says.
 examples: $(VENV)/installed-examples
-	$(BIN)/python examples/maskable_ppo.py 160000 --game kungfood --deals 300
+	$(BIN)/python examples/maskable_ppo.py 160000 --deals 300
 	$(BIN)/python examples/selfplay_ppo.py --total-timesteps 300000 --num-envs 256 --deals 300
 	$(BIN)/python examples/memory_ppo.py --total-timesteps 260000 --imitation 0.95 --deals 300
 	$(BIN)/python examples/tianshou_dqn.py

@@ -19,6 +19,9 @@ from kungfoodenv import kungfood_v0, kungfood_v1
 GAMES = {"kaboo": kaboo_v0, "kungfood": kungfood_v1, "smallkaboo": smallkaboo_v0}
 GAMES |= {game.GAME.id: game for game in (*GAMES.values(), kungfood_v0)}
 SETTINGS = {"observation": "float", "actions": "sensible"}
+# Its games are longer, and with Kaboo's defaults it learns to wait for the turn limit.
+KUNG_FOOD = {"num_envs": 512, "num_steps": 32, "minibatch_size": 1024, "learning_rate": 3e-3}
+KUNG_FOOD |= {"gae_lambda": 0.8, "ent_coef": 0.03, "vf_coef": 0.5}
 
 
 def parse_args(words=None):
@@ -44,6 +47,8 @@ def parse_args(words=None):
     add("--save", help="a file for the network's state_dict")
     add("--checkpoints", type=int, default=10, help="times that train() yields")
     add("--seed", type=int, default=0, help="of the games and the network")
+    if parser.parse_args(words).game.startswith("kungfood"):
+        parser.set_defaults(**KUNG_FOOD)
     return parser.parse_args(words)
 
 

@@ -46,8 +46,11 @@ def measure(bot: Bot, table: Bot, deals: int, futures: int, seed: int, workers: 
         with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
             played = list(pool.map(play_chunk, chunks))
     won, gains, seconds, decisions = zip(*played, strict=True)
-    rates = (over_deals(np.concatenate(each), bot.rules.num_players) for each in (won, gains))
-    return Gain(next(rates), next(rates), sum(seconds) / max(sum(decisions), 1))
+    rate, gain = over_deals(np.concatenate(won), bot.rules.num_players), np.concatenate(gains)
+    margin = 1.96 * gain.std(ddof=1) / deals**0.5  # Wilson's is for rates, and this has a sign
+    return Gain(
+        rate, WinRate(gain.mean(), margin, rate.games), sum(seconds) / max(sum(decisions), 1)
+    )
 
 
 def play_deals(bot: Bot, table: Bot, futures: int, deals: Array) -> tuple[Array, Array, float, int]:

@@ -30,7 +30,7 @@ def rated(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("example", "flags", "least"),
     [
-        ("maskable_ppo.py", "160000 --game kungfood", 0.05),
+        ("maskable_ppo.py", "160000 --game kungfood-v0", 0.05),
         ("selfplay_ppo.py", "--total-timesteps 300000 --num-envs 256 --minibatch-size 512", 0.15),
         ("memory_ppo.py", "--total-timesteps 260000 --imitation 0.95", 0.10),
     ],
