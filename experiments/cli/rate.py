@@ -8,7 +8,7 @@ import click
 
 from cardtable.core.game import Rules
 from cardtable.core.text import short_repr
-from experiments.cli._options import WithLists, example, plays_a_game, seed_option
+from experiments.cli._options import WithLists, example, plays_a_game, same_bots_option, seed_option
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -68,7 +68,7 @@ def _groups(ctx: click.Context, option: click.Parameter, given: tuple[str, ...])
 @click.option("--move-seconds", default=10.0, metavar="S", help="A user's bot forfeits after this.")
 @click.option("--workers", type=int, metavar="N", help="Local processes.  [default: all cores]")
 @click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to play on instead.")
-@click.option("--same-bots", is_flag=True, help="Go on, though a bot never plays the same twice.")
+@same_bots_option
 @click.option(
     "--adjust-luck", is_flag=True, help="Rate wins less their luck: surer, for a slow bot."
 )

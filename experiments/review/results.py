@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import scipy
 
 from cardtable.core.game import Rules
-from experiments.tournament.statistics.bootstrap import CONFIDENCE, Bootstrap, Estimate
+from experiments.tournament.statistics.bootstrap import NORMAL_MARGIN, Bootstrap, Estimate
 
 
 class Decision(NamedTuple):
@@ -67,7 +66,7 @@ class Review:
 
 
 def within_error(value: float, error: float) -> Estimate:
-    margin = float(scipy.special.ndtri((1 + CONFIDENCE) / 2) * error)
+    margin = float(NORMAL_MARGIN * error)
     return Estimate(value, value - margin, value + margin)
 
 
