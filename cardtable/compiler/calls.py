@@ -6,6 +6,7 @@ from types import FunctionType
 from typing import Any
 
 from numba import types
+from numba.extending import lower_cast
 
 _INTEGERS = (types.Integer, types.IntEnumMember)
 _NUMBERS = (*_INTEGERS, types.Boolean, types.Float)
@@ -17,13 +18,24 @@ def parameter_types(function: Any, args: Any, keywords: Any) -> tuple[Any, ...]:
 
 
 def _widened(kind: Any) -> Any:
-    """Every integer argument but a seed becomes an int64, and a tuple of numbers gets one type."""
+    """The fewer the types, the fewer times a function is compiled.
+
+    An integer, but for a seed, becomes an int64, a record's field a plain array, and a tuple of
+    numbers gets one type.
+    """
     kind = types.unliteral(kind)
+    if isinstance(kind, types.NestedArray):
+        return types.Array(kind.dtype, kind.ndim, "C")
     items: Any = kind if isinstance(kind, types.BaseTuple) else ()
     if items and all(isinstance(item, _NUMBERS) for item in items):
         has_fractions = any(isinstance(item, types.Float) for item in items)
         return types.UniTuple(types.float64 if has_fractions else types.int64, len(kind))
     return types.int64 if isinstance(kind, _INTEGERS) and kind != types.uint64 else kind
+
+
+@lower_cast(types.NestedArray, types.Array)
+def _field_as_array(context: Any, builder: Any, field: Any, array: Any, value: Any) -> Any:
+    return value
 
 
 def copy_of(function: Any) -> FunctionType:

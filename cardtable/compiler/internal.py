@@ -11,8 +11,9 @@ import gc
 import inspect
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
-from numba.core import codegen, compiler, typed_passes, types
+from numba.core import codegen, compiler, compiler_machinery, typed_passes, types, untyped_passes
 from numba.core.caching import NullCache
 from numba.core.registry import cpu_target
 from numba.core.runtime.nrt import rtsys
@@ -21,6 +22,8 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from cardtable.compiler.cache import Entry
 from cardtable.compiler.calls import copy_of, parameter_types, rename_uniquely
 from cardtable.compiler.events import announce_compiling
+from cardtable.compiler.lowering import Lower, Translated, Typing
+from cardtable.compiler.settings import config
 
 # One marks where each variable dies, to release its memory. The other fuses sums of whole arrays.
 _NEEDLESS = typed_passes.IRLegalization, typed_passes.NopythonRewrites
@@ -40,19 +43,20 @@ def register(function: Any, **options: Any) -> None:
         result = compiler.compile_extra(
             typing, target, copy, arguments, None, flags, {}, pipeline_class=_Pipeline
         )
-        target.insert_user_function(result.fndesc, result.fndesc, [result.library])
-        return result
+        signature = result.signature.replace(pysig=inspect.signature(function))
+        called = Translated(signature, result.fndesc, result.library)
+        target.insert_user_function(called, result.fndesc, [result.library])
+        return called
 
     class Call(AbstractTemplate):
         key = function
         metadata: dict[str, str] = {}  # noqa: RUF012
 
         def generic(self, args: Any, keywords: Any) -> Any:
-            signature = translated(parameter_types(function, args, keywords)).signature
-            return signature.replace(pysig=inspect.signature(function))
+            return translated(parameter_types(function, args, keywords)).signature
 
         def get_impl_key(self, signature: Any) -> Any:
-            return translated(signature.args).fndesc
+            return translated(signature.args)
 
     infer_global(function, types.Function(Call))
 
@@ -70,7 +74,13 @@ class _Pipeline(compiler.Compiler):
 
     def define_pipelines(self) -> Any:
         (manager,) = super().define_pipelines()  # type: ignore[no-untyped-call]
-        manager.passes = [each for each in manager.passes if each[0] not in _NEEDLESS]
+        has_closures = any(map(inspect.iscode, self.state.func_id.code.co_consts))
+        needless = _NEEDLESS if has_closures else (*_NEEDLESS, untyped_passes.InlineClosureLikes)
+        manager.passes = [
+            (_Lowering if step is typed_passes.NativeLowering else step, name)
+            for step, name in manager.passes
+            if step not in needless
+        ]
         manager.finalize()
         return [manager]
 
@@ -79,7 +89,7 @@ class _Pipeline(compiler.Compiler):
         kind: Any = _Translation if state.flags.no_compile else _Linked
         state.library = kind(state.targetctx.codegen(), func.__name__)
         state.library.enable_object_caching()
-        state.args = _Unprinted(state.args)
+        state.args, state.typingctx = _Unprinted(state.args), Typing(state.typingctx)
         was_collecting = gc.isenabled()
         gc.disable()  # a translation makes a great many objects, and keeps most
         try:
@@ -87,6 +97,12 @@ class _Pipeline(compiler.Compiler):
         finally:
             if was_collecting:
                 gc.enable()
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):
+    _name = "cardtable_lowering"
+    lowering_class = Lower
 
 
 class _Unprinted(tuple[Any, ...]):
@@ -116,9 +132,23 @@ class _Linked(codegen.JITCodeLibrary):
                 passes, builder = own._function_pass_manager()
                 passes.run(function, builder)
 
+    def _optimize_final_module(self) -> None:
+        """What only this kernel calls may be fitted to it. Loops are short, so none is unrolled."""
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = llvm.Linkage.internal
+        tuning = llvm.create_pipeline_tuning_options(int(config.OPT))
+        tuning.loop_vectorization = tuning.slp_vectorization = bool(config.LOOP_VECTORIZE)
+        tuning.loop_unrolling = False
+        own: Any = self.codegen
+        builder = llvm.create_pass_builder(own._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
+
 
 class _Translation(_Linked):
     """A function that only compiled code calls. The kernel links it, and all that it calls."""
+
+    may_raise = True  # until `Lower` has seen that it cannot
 
     def finalize(self) -> None:
         self._finalized = True

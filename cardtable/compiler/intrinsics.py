@@ -33,7 +33,9 @@ def _zeros_on_stack(_: Any, length: Any, dtype: Any) -> Any:
         item = context.get_data_type(array_type.dtype)
         count = context.get_constant(types.intp, length.literal_value)
         stride = context.get_constant(types.intp, context.get_abi_sizeof(item))
-        data = cgutils.alloca_once(builder, item, size=length.literal_value)
+        # `alloca_once` would store a zero entry first, which LLVM takes apart byte by byte.
+        with builder.goto_entry_block():
+            data = builder.alloca(item, length.literal_value)
         data.align = 32
         cgutils.memset(builder, data, builder.mul(count, stride), 0)
         array = context.make_array(array_type)(context, builder)

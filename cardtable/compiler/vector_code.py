@@ -14,7 +14,7 @@ from numba.core import cgutils  # what Numba documents for the bodies of intrins
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from cardtable.compiler import vectors
-from cardtable.compiler.settings import processor_features
+from cardtable.compiler.settings import CHECKS_BOUNDS, processor_features
 from cardtable.compiler.vectors import LANES
 
 _BYTE, _INDEX, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
@@ -87,9 +87,17 @@ class _Emitter:
         room = builder.select(builder.icmp_signed("<", count, room), count, room)
         with builder.if_else(self._fits(room, kind.code), likely=True) as (whole, part):
             with whole:
-                builder.store(values, builder.bitcast(start, kind.code.as_pointer()), align=1)
+                self._store(start, values)
             with part:
                 self._copy(start, cgutils.alloca_once_value(builder, values), room)
+        return self.context.get_dummy_value()
+
+    def load(self, array: Any, at: Any, _: Any) -> Any:
+        return self._load(self._within(array, at, self.result.code), self.result.code)
+
+    def store(self, array: Any, at: Any, values: Any) -> Any:
+        kind = VectorType(_stored(self.kinds[0]), self.kinds[2].length)
+        self._store(self._within(array, at, kind.code), self._as(kind, values, self.kinds[2]))
         return self.context.get_dummy_value()
 
     def look_up(self, table: Any, indices: Any) -> Any:
@@ -151,16 +159,22 @@ class _Emitter:
         return builder.bitcast(parts[0], self.result.code)
 
     def sum_of(self, values: Any) -> Any:
-        return self._reduce("add", values)
+        """As unsigned bytes, which one instruction adds up."""
+        kind, builder = self.kinds[0], self.builder
+        bias, unsigned = 128 * _is_signed(kind.entry), VectorType(types.uint8, kind.length)
+        values = self._as(unsigned, values, kind)
+        values = builder.xor(values, unsigned.code([_BYTE(bias)] * kind.length))
+        values = self._as(VectorType(types.int64, kind.length), values, unsigned)
+        return builder.sub(self._reduce("add", values), _WORD(bias * kind.length))
 
     def max_of(self, values: Any) -> Any:
-        return self._reduce("smax", values)
+        entry = self.kinds[0].entry
+        highest = self._reduce("smax" if _is_signed(entry) else "umax", values)
+        return self.context.cast(self.builder, highest, entry, self.result)
 
     def _reduce(self, name: str, values: Any) -> Any:
-        kind = VectorType(types.int16, self.kinds[0].length)
-        values = self._as(kind, values, self.kinds[0])
-        reduced = self._call(f"vector.reduce.{name}.v{kind.length}i16", kind.code.element, values)
-        return self.builder.sext(reduced, _WORD)
+        code = values.type
+        return self._call(f"vector.reduce.{name}.v{code.count}{code.element}", code.element, values)
 
     def bits_of(self, condition: Any) -> Any:
         bits = self.builder.bitcast(condition, ir.IntType(self.kinds[0].length))
@@ -230,6 +244,18 @@ class _Emitter:
     def _load(self, start: Any, code: Any) -> Any:
         return self.builder.load(self.builder.bitcast(start, code.as_pointer()), align=1)
 
+    def _store(self, start: Any, values: Any) -> None:
+        self.builder.store(values, self.builder.bitcast(start, values.type.as_pointer()), align=1)
+
+    def _within(self, array: Any, at: Any, code: Any) -> Any:
+        """The address of a vector that is trusted to fit, unless Numba checks bounds."""
+        start, room = self._room(array, at)
+        if CHECKS_BOUNDS:
+            with self.builder.if_then(self.builder.not_(self._fits(room, code))):
+                fault = IndexError, ("vector is out of bounds",)
+                self.context.call_conv.return_user_exc(self.builder, *fault)
+        return start
+
     def _copy(self, destination: Any, source: Any, count: Any) -> None:
         builder, size = self.builder, _stored(self.kinds[0]).bitwidth // 8
         count = builder.select(builder.icmp_signed(">", count, _WORD(0)), count, _WORD(0))
@@ -287,6 +313,10 @@ def _type_vector(values: Any, at: Any, length: Any) -> Any:
     return None
 
 
+def _type_store(out: Any, at: Any, values: Any) -> Any:
+    return types.none if _is_row(out) and out.mutable else None
+
+
 def _type_look_up(table: Any, indices: Any) -> Any:
     if isinstance(table, types.NestedArray):
         entry, size = table.dtype, table.shape[0]
@@ -312,9 +342,9 @@ def _type_binary(operation: Any) -> Callable[..., Any]:
 
 _TYPERS: dict[Any, Callable[..., Any]] = {
     vectors.vector: _type_vector,
-    vectors.put_vector: lambda out, at, count, values: (
-        types.none if _is_row(out) and out.mutable else None
-    ),
+    vectors.load: _type_vector,
+    vectors.put_vector: lambda out, at, count, values: _type_store(out, at, values),
+    vectors.store: _type_store,
     vectors.look_up: _type_look_up,
     vectors.where: lambda condition, chosen, otherwise: _common(chosen, otherwise, condition),
     vectors.cast: lambda values, dtype: VectorType(dtype.dtype, values.length),

@@ -32,6 +32,16 @@ def put_vector(out: Array, at: int, count: int, values: Vector) -> None:
     room[:] = values[: len(room)]
 
 
+def load(values: Array, at: int, length: int) -> Vector:
+    """A quicker `vector`, for a part that lies within the array."""
+    return vector(values[np.arange(at, at + length)], 0, length)
+
+
+def store(out: Array, at: int, values: Vector) -> None:
+    """A quicker `put_vector`, for a vector that fits."""
+    out[np.arange(at, at + len(values))] = values
+
+
 def look_up(table: Vector | Array, indices: Vector) -> Vector:
     """`table[indices]`, with 0 for an index that is negative or past the end.
 

@@ -5,7 +5,15 @@ from typing import Annotated
 import numpy as np
 
 from cardtable.compiler import Array, compiled, inlined
-from cardtable.compiler.vectors import LANES, Vector, cast, look_up, put_vector, vector, where
+from cardtable.compiler.vectors import (
+    LANES,
+    Vector,
+    cast,
+    look_up,
+    store,
+    vector,
+    where,
+)
 from cardtable.core.bits import lanes
 from cardtable.core.fields import dtype_of
 from kabooenv.engine.cards import KIND, KIND_RANK, KIND_VALUE, MAX_CARDS, NUM_KINDS
@@ -36,12 +44,12 @@ def read_rows(
         places = places_of_rows(setup, seat, first)
         cards = cards_at(state, places)
         seen = look_up(state.seen, cards)
-        shown = seen & look_up(in_mind, cards) & 1 << seat != 0
-        put_vector(rows.places, first, LANES, places)
-        put_vector(rows.cards, first, LANES, cards)
-        put_vector(rows.seen, first, LANES, seen)
-        put_vector(rows.shown, first, LANES, shown)
-        put_vector(rows.kinds, first, LANES, kinds_of(state, cards, shown | reveal))
+        shown = seen & look_up(vector(in_mind, 0, MAX_CARDS), cards) & 1 << seat != 0
+        store(rows.places, first, places)
+        store(rows.cards, first, cards)
+        store(rows.seen, first, seen)
+        store(rows.shown, first, shown)
+        store(rows.kinds, first, kinds_of(state, cards, shown | reveal))
 
 
 @inlined
