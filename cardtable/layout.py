@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardtable.compiler import Array, Record, compiled, copy_range, inlined, scratch
-from cardtable.compiler.vectors import LANES, Vector, cast, put_vector, vector
+from cardtable.compiler import Array, Record, compiled, copy_range, inlined
+from cardtable.compiler.vectors import LANES, Vector, cast, load
 
 DIGITS = 4  # entries of a number that can pass 127
 BASE = 128
-_ROWS_OF_EIGHT = 8 * LANES
+EIGHTS = 8 * LANES  # bytes of eight vectors
 
 
 class SectionSpec(NamedTuple):
@@ -106,14 +106,9 @@ def put_floats(out: Array, at: int, values: tuple[float, ...]) -> int:
 
 
 @inlined
-def put_fractions(
-    out: Array, at: int, stride: int, count: int, rows: Vector, divisors: Array
-) -> None:
-    """Writes at most `count` of LANES rows of eight bytes, as floats over their `divisors`."""
-    held, below = scratch(_ROWS_OF_EIGHT, np.int8), vector(divisors, 0, 8)
-    put_vector(held, 0, _ROWS_OF_EIGHT, rows)
-    for row in range(min(count, LANES)):
-        put_vector(out, at + row * stride, 8, cast(vector(held, 8 * row, 8), np.float32) / below)
+def fractions(numbers: Array, row: int, divisors: Array) -> Vector:
+    """One of LANES rows of eight bytes, as floats over their `divisors`."""
+    return cast(load(numbers, 8 * row, 8), np.float32) / load(divisors, 0, 8)
 
 
 @inlined

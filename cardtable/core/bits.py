@@ -2,10 +2,21 @@
 
 import numpy as np
 
-from cardtable.compiler import Array, inlined
-from cardtable.compiler.vectors import LANES, Vector, bits_of, count_bits, lowest_bit, vector
+from cardtable.compiler import Array, inlined, scratch
+from cardtable.compiler.vectors import (
+    LANES,
+    Vector,
+    bits_of,
+    count_bits,
+    load,
+    lowest_bit,
+    store,
+    vector,
+)
 
 _COUNTING = np.arange(LANES, dtype=np.int8)
+HOT = 16
+_IMPULSE = (np.arange(2 * HOT) == HOT - 1).astype(np.float32)
 
 
 @inlined
@@ -34,12 +45,20 @@ def nth_bit(bits: int, skip: int) -> int:
 
 
 @inlined
-def tally(out: Array, at: int, values: Vector, chosen: Vector, amount: int) -> None:
-    """Adds `amount` to `out[at + value]` for each of the chosen values."""
-    left = bits_of(chosen)
+def histogram(values: Vector, chosen: Vector) -> Vector:
+    """How many of the chosen values are 0, 1, 2 and so on."""
+    held, counts, left = scratch(LANES, np.int8), lanes() * 0, bits_of(chosen)
+    store(held, 0, values)
     while left:
-        out[np.uintp(at + values[lowest_bit(left)])] += amount
+        counts = counts + (lanes() == held[lowest_bit(left)])
         left &= left - 1
+    return counts
+
+
+@inlined
+def one_hot(position: int) -> Vector:
+    """HOT floats. All are 0 for a position of -1."""
+    return load(_IMPULSE, HOT - 1 - position, HOT)
 
 
 @inlined

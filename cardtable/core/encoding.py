@@ -19,3 +19,4 @@ class Encoding:
     # Clears, in masks of ones, the entries of these observations that stand for hidden cards.
     hide: Callable[[Layout, Array, Array], None]
     arguments: Callable[[Record], tuple[Any, ...]] = lambda setup: ()
+    writes_all: bool = False  # whether `observe` writes its zeros too, and so needs none

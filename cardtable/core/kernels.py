@@ -4,7 +4,7 @@ They trust their input. Those that take `first` and `stop` work on that range of
 threads can share the arrays.
 """
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -202,86 +202,90 @@ class Kernels:
 
         return step_one
 
-    @cached_property
-    def step(self) -> Any:
-        engine, pruner = self._engine, self._pruner
 
-        @kernel(engine, pruner)
-        def step(
-            first: int,
-            stop: int,
-            states: Array,
-            setups: Array,
-            actions: Array,
-            seed: Seed,
-            deals_again: bool,
-            deals: Array,
-            seeds: Array,
-            deal_ids: Array,
-            entropy: Seed,
-            owed: Array | None,
-            prunes: bool,
-            remembers: bool,
-            legal: Array,
-            offered: Any,
-            action_mask: Array,
-            observation: Array | None,
-            player: Array,
-            rewards: Array,
-            done: Array,
-            winners: Array,
-            scores: Array,
-            ended_by: Array,
-        ) -> None:
-            """Plays each action, or for -1 opens a game that has just been dealt, and shows it.
+@cache
+def batch_step(engine: Any, encoder: Any, writes_all: bool) -> Any:
+    """`encoder` writes each observation while its game is still in the processor's cache."""
+    pruner = pruner_of(engine)
 
-            With `owed` it plays past forced moves, and keeps there what a game pays before its
-            first choice. It is compiled without the code for an argument that is `None`.
-            """
-            setup = setups[0]
-            for row in range(first, stop):
-                state, paid = states[row], rewards[row]
-                prefetch(states, row + 1)
-                fill(paid, 0)
-                is_new, is_shown = actions[row] < 0, False
-                if not (is_new or is_over(state)):
-                    move(engine, state, setup, actions[row], paid)
-                    if owed is not None:
-                        masks = legal[row], offered[row]
-                        play_to_choice(engine, pruner, state, setup, prunes, masks, paid)
-                        is_shown = not is_over(state)
-                        for seat in range(setup.players):
-                            paid[seat], owed[row, seat] = paid[seat] + owed[row, seat], 0
-                done[row], ended_by[row] = is_over(state), state.ended_by
-                if is_over(state):
+    @kernel(engine, pruner, encoder)
+    def step(
+        first: int,
+        stop: int,
+        states: Array,
+        setups: Array,
+        actions: Array,
+        seed: Seed,
+        deals_again: bool,
+        deals: Array,
+        seeds: Array,
+        deal_ids: Array,
+        entropy: Seed,
+        owed: Array | None,
+        prunes: bool,
+        remembers: bool,
+        legal: Array,
+        offered: Any,
+        action_mask: Array,
+        observation: Array | None,
+        arguments: Any,
+        player: Array,
+        rewards: Array,
+        done: Array,
+        winners: Array,
+        scores: Array,
+        ended_by: Array,
+    ) -> None:
+        """Plays each action, or for -1 opens a game that has just been dealt, and shows it.
+
+        With `owed` it plays past forced moves, and keeps there what a game pays before its
+        first choice. It is compiled without the code for an argument that is `None`.
+        """
+        setup = setups[0]
+        for row in range(first, stop):
+            state, paid = states[row], rewards[row]
+            prefetch(states, row + 1)
+            fill(paid, 0)
+            is_new, is_shown = actions[row] < 0, False
+            if not (is_new or is_over(state)):
+                move(engine, state, setup, actions[row], paid)
+                if owed is not None:
+                    masks = legal[row], offered[row]
+                    play_to_choice(engine, pruner, state, setup, prunes, masks, paid)
+                    is_shown = not is_over(state)
                     for seat in range(setup.players):
-                        winners[row, seat] = includes(state.winners, seat)
-                        scores[row, seat] = state.scores[seat]
-                    if deals_again:
-                        deals[row] += 1
-                        seeds[row], is_new = deal_seed(seed, row, deals[row]), True
-                        deal_ids[row] = fold_in(entropy, row)
+                        paid[seat], owed[row, seat] = paid[seat] + owed[row, seat], 0
+            done[row], ended_by[row] = is_over(state), state.ended_by
+            if is_over(state):
+                for seat in range(setup.players):
+                    winners[row, seat] = includes(state.winners, seat)
+                    scores[row, seat] = state.scores[seat]
+                if deals_again:
+                    deals[row] += 1
+                    seeds[row], is_new = deal_seed(seed, row, deals[row]), True
+                    deal_ids[row] = fold_in(entropy, row)
+                    deal(engine, states, row, setup, seeds[row])
+            if owed is not None:  # noqa: SIM102
+                if is_new:
+                    masks = legal[row], offered[row]
+                    play_to_choice(engine, pruner, state, setup, prunes, masks, owed[row])
+                    if is_over(state):  # with no choice at all, its first question is shown
+                        fill(owed[row], 0)
                         deal(engine, states, row, setup, seeds[row])
-                if owed is not None:  # noqa: SIM102
-                    if is_new:
-                        masks = legal[row], offered[row]
-                        play_to_choice(engine, pruner, state, setup, prunes, masks, owed[row])
-                        if is_over(state):  # with no choice at all, its first question is shown
-                            fill(owed[row], 0)
-                            deal(engine, states, row, setup, seeds[row])
-                if not is_shown:
-                    legal_actions(engine, state, setup, legal[row])
-                if offered is None:
-                    put_all(action_mask[row], 0, legal[row])
-                else:
-                    if prunes and not is_shown:
-                        put_all(offered[row], 0, legal[row])
-                        if not is_over(state):
-                            pruner.prune(state, setup, offered[row], remembers)
-                    put_all(action_mask[row], 0, offered[row])
-                player[row] = state.asked
-                if observation is not None:
+            if not is_shown:
+                legal_actions(engine, state, setup, legal[row])
+            if offered is None:
+                put_all(action_mask[row], 0, legal[row])
+            else:
+                if prunes and not is_shown:
+                    put_all(offered[row], 0, legal[row])
+                    if not is_over(state):
+                        pruner.prune(state, setup, offered[row], remembers)
+                put_all(action_mask[row], 0, offered[row])
+            player[row] = state.asked
+            if observation is not None:
+                if not writes_all:
                     fill(observation[row], 0)
-                    engine.observe(state, setup, int(state.asked), False, observation[row])
+                encoder.observe(state, setup, state.asked, False, observation[row], *arguments)
 
-        return step
+    return step

@@ -40,10 +40,11 @@ class Observer:
         self.is_default = observation == "raw" and self.remembers and not self.prunes
         self._encoding = rules.game.encodings.get((observation, memory))
         self._scale: Array | None = None
+        self.arguments: tuple[Any, ...] = ()
         dtype = np.float32 if observation == "float" else np.int8
         if self._encoding:
             self.layout = Layout(self._encoding.sections(rules.setup[0]), dtype)
-            self._arguments = self._encoding.arguments(rules.setup[0])
+            self.arguments = self._encoding.arguments(rules.setup[0])
         elif not self.remembers:
             raise ValueError(f"memory must be 'perfect' in {rules.game.title}, not {memory!r}")
         elif observation == "float":  # for a game that has no encoding of its own
@@ -78,6 +79,14 @@ class Observer:
                 "any question may show a card for the only time"
             )
 
+    @property
+    def direct_encoder(self) -> tuple[Any, bool] | None:
+        """The module that writes an observation from just a state, and whether it `writes_all`."""
+        if not self.remembers or self._scale is not None:
+            return None
+        own = self._encoding
+        return (own.module, own.writes_all) if own else (self.rules.game.engine, False)
+
     def prepare(self, states: StateArray) -> None:
         """Call this on games that have just been dealt."""
         if not self.remembers:
@@ -96,8 +105,8 @@ class Observer:
         if self._encoding:
             self.prepare(states)
             notes = () if self.remembers else (states.notes,)
-            encode = _encoder(self._encoding.module, reads_notes=bool(notes))
-            states.read(encode, seats, bool(reveal), out, self._arguments, *notes)
+            encode = _encoder(self._encoding.module, self._encoding.writes_all, bool(notes))
+            states.read(encode, seats, bool(reveal), out, self.arguments, *notes)
         elif self._scale is not None:
             np.multiply(states.observations(seats, reveal), self._scale, out=out)
         else:
@@ -158,13 +167,14 @@ class Observer:
 
 
 @functools.cache
-def _encoder(module: Any, reads_notes: bool) -> Any:
+def _encoder(module: Any, writes_all: bool, reads_notes: bool) -> Any:
     def encode(
         states: Array, setups: Array, seats: Array, reveal: bool, out: Array, arguments: Any
     ) -> None:
         for row in range(len(states)):
             prefetch(states, row + 1)
-            fill(out[row], 0)
+            if not writes_all:
+                fill(out[row], 0)
             module.observe(states[row], setups[0], seats[row], reveal, out[row], *arguments)
 
     def encode_from_notes(

@@ -8,6 +8,7 @@ import numpy as np
 from cardtable.compiler import Array
 from cardtable.core.actions import ILLEGAL_ACTION, check_actions
 from cardtable.core.game import Rules
+from cardtable.core.kernels import batch_step
 from cardtable.core.masks import pick_random
 from cardtable.core.moves import deal_seed
 from cardtable.core.observer import Observer
@@ -178,10 +179,9 @@ class Batch(
 
     def _play(self, actions: Array) -> None:
         states, observer = self.states, self._observer
-        # The kernel writes a raw observation while the game is still in the processor's cache.
-        is_raw = self.layout is self.rules.layout
+        engine, encoder = self.rules.game.engine, observer.direct_encoder
         self._threads.run(
-            self.rules.game.kernels.step,
+            batch_step(engine, *(encoder or (engine, False))),
             states.games,
             self.rules.setup,
             actions,
@@ -197,7 +197,8 @@ class Batch(
             self._legal,
             self._offered if observer.prunes or self.skip_forced else None,
             self._action_mask,
-            self._observation if is_raw else None,
+            self._observation if encoder else None,
+            observer.arguments,
             self._player,
             *self._results,
         )
@@ -206,7 +207,7 @@ class Batch(
             dealt = self._results[1].nonzero()[0]
             states.note_deals(dealt)
             self._tell_openings(dealt)
-        if not is_raw:
+        if not encoder:
             self._threads.run(self._observe)
 
     def _observe(self, first: int, stop: int) -> None:

@@ -11,7 +11,9 @@ def _from_memory(module: Any, hide: Any, all_known: bool) -> Encoding:
 
 
 ENCODINGS = {
-    ("float", "perfect"): Encoding(float_observation, float_observation.sections, float_table.hide),
+    ("float", "perfect"): Encoding(
+        float_observation, float_observation.sections, float_table.hide, writes_all=True
+    ),
     ("raw", "faces"): _from_memory(memory, memory.hide, all_known=True),
     ("raw", "none"): _from_memory(memory, memory.hide, all_known=False),
     ("float", "faces"): _from_memory(float_memory, float_table.hide, all_known=True),

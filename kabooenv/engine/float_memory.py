@@ -1,7 +1,7 @@
 """`observation="float"` from memory (K20): the table, and where each card came from."""
 
 from cardtable.compiler import Array, Record, compiled, scratch
-from cardtable.compiler.vectors import LANES, vector
+from cardtable.compiler.vectors import LANES, load
 from cardtable.core.bits import put_one_hot
 from cardtable.layout import SectionSpec
 from kabooenv.engine import float_table
@@ -22,7 +22,8 @@ def observe(
 ) -> None:
     rows, width = scratch(1, ROWS)[0], setup.places + 1
     recall_rows(state, setup, seat, reveal, notes, all_known, rows)
-    at = float_table.observe_table(state, setup, seat, rows, reveal, out)
+    counts = float_table.count_shown(setup, rows)
+    at = float_table.observe_table(state, setup, seat, rows, counts, reveal, out)
     for first in range(0, setup.places, LANES):
-        origins = came_from(state, notes, seat, vector(rows.cards, first, LANES))
+        origins = came_from(state, notes, seat, load(rows.cards, first, LANES))
         put_one_hot(out, at + first * width - 1, width, origins)

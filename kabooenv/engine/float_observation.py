@@ -5,28 +5,33 @@ import numpy as np
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
 from cardtable.compiler.vectors import (
     LANES,
+    Vector,
     bits_of,
     cast,
     count_bits,
     interleave,
+    load,
     look_up,
     max_of,
     put_vector,
+    store,
     sum_of,
     vector,
     where,
 )
-from cardtable.core.bits import lanes, tally
+from cardtable.core.bits import lanes
 from cardtable.core.players import MAX_PLAYERS, all_seats, left_of
-from cardtable.layout import SectionSpec, put_floats, put_fractions
+from cardtable.layout import EIGHTS, SectionSpec, fractions, put_floats
 from kabooenv.engine import float_table
-from kabooenv.engine.cards import KIND, KIND_VALUE, KINDS, MAX_CARDS, NUM_KINDS
+from kabooenv.engine.cards import KINDS, MAX_CARDS, NUM_KINDS
+from kabooenv.engine.float_table import OTHERS
 from kabooenv.engine.slots import ROWS, Rows, read_rows, values_of
 from kabooenv.engine.state import (
     NO_CEILING,
     NONE,
     Setup,
     State,
+    kind_of,
     knows,
     rank_of,
     top_discard,
@@ -62,13 +67,14 @@ def sections(setup: Record) -> list[SectionSpec]:
 def observe(state: State, setup: Setup, seat: int, reveal: bool, out: Array) -> None:
     rows = scratch(1, ROWS)[0]
     read_rows(state, setup, seat, state.seen, reveal, rows)
-    at = float_table.observe_table(state, setup, seat, rows, reveal, out)
+    counts = float_table.count_shown(setup, rows)
+    at = float_table.observe_table(state, setup, seat, rows, counts, reveal, out)
     for first in range(0, setup.places, LANES):
         observe_evidence(state, setup, seat, rows, first, out, at + first * _EVIDENCE_WIDTH)
-    unseen = scratch(NUM_KINDS, np.int16)
-    mean = count_unseen(state, setup, seat, rows, unseen)
+    unseen = count_unseen(state, setup, seat, counts)
+    mean = sum_of(unseen * values_of(lanes())) / max(sum_of(unseen), 1)
     at = observe_hands(state, setup, seat, rows, mean, out, at + setup.places * _EVIDENCE_WIDTH)
-    put_vector(out, at, NUM_KINDS, cast(vector(unseen, 0, NUM_KINDS), np.float32) / 4)
+    put_vector(out, at, NUM_KINDS, cast(unseen, np.float32) / 4)
 
 
 @inlined
@@ -77,8 +83,8 @@ def observe_evidence(
 ) -> None:
     """The last row spills a zero over what follows it."""
     top = 1 << rank_of(state, top_discard(state)) - 1 if state.discard_size > 0 else 0
-    cards, seen = vector(rows.cards, first, LANES), vector(rows.seen, first, LANES)
-    holders = look_up(setup.owner, vector(rows.places, first, LANES))
+    cards, seen = load(rows.cards, first, LANES), load(rows.seen, first, LANES)
+    holders = look_up(setup.owner, load(rows.places, first, LANES))
     rivals, counts = seen & all_seats(setup) & ~(1 << seat), vector(_COUNTS, 0, 16)
     columns = (
         seen & look_up(vector(_BITS, 0, MAX_PLAYERS), holders) != 0,
@@ -90,25 +96,18 @@ def observe_evidence(
         look_up(state.in_stock, cards),
         cards * 0,
     )
-    divisors = _DIVISORS[setup.players - 1]
-    put_fractions(out, at, _EVIDENCE_WIDTH, setup.places - first, interleave(columns), divisors)
+    numbers, divisors = scratch(EIGHTS, np.int8), _DIVISORS[setup.players - 1]
+    store(numbers, 0, interleave(columns))
+    for row in range(min(setup.places - first, LANES)):
+        store(out, at + row * _EVIDENCE_WIDTH, fractions(numbers, row, divisors))
 
 
 @inlined
-def count_unseen(state: State, setup: Setup, seat: int, rows: Rows, unseen: Array) -> float:
-    """Counts by kind, and returns their mean value."""
-    for kind in range(NUM_KINDS):
-        unseen[kind] = setup.copies[kind] - state.discarded[kind]
-    for first in range(0, setup.places, LANES):
-        tally(
-            unseen, 0, vector(rows.kinds, first, LANES), vector(rows.shown, first, LANES) != 0, -1
-        )
-    if state.held != NONE and knows(state, seat, state.held):
-        unseen[KIND[state.face[state.held]]] -= 1
-    count = total = 0
-    for kind in range(NUM_KINDS):
-        count, total = count + unseen[kind], total + unseen[kind] * KIND_VALUE[kind]
-    return total / max(count, 1)
+def count_unseen(state: State, setup: Setup, seat: int, shown: Vector) -> Vector:
+    is_known = (state.held != NONE) & knows(state, seat, state.held)
+    held = (lanes() == kind_of(state, state.held)) & is_known
+    gone = vector(state.discarded, 0, LANES) + shown + look_up(shown, lanes() + OTHERS) + held
+    return where(lanes() < NUM_KINDS, vector(setup.copies, 0, LANES) - gone, 0)
 
 
 @inlined
@@ -119,11 +118,11 @@ def observe_hands(
     own = 0.0
     for places in range(setup.players):
         holder, first = left_of(setup, seat, places), places * setup.slots
-        held = (lanes() < setup.slots) & (vector(rows.cards, first, LANES) != NONE)
-        shown = held & (vector(rows.shown, first, LANES) != 0)
-        values = where(shown, values_of(vector(rows.kinds, first, LANES)), 0)
+        held = (lanes() < setup.slots) & (load(rows.cards, first, LANES) != NONE)
+        shown = held & (load(rows.shown, first, LANES) != 0)
+        values = where(shown, values_of(load(rows.kinds, first, LANES)), 0)
         known, hidden = state.fines[holder] + sum_of(values), count_bits(bits_of(held & ~shown))
-        unlearnt = count_bits(bits_of(held & (vector(rows.seen, first, LANES) & 1 << holder == 0)))
+        unlearnt = count_bits(bits_of(held & (load(rows.seen, first, LANES) & 1 << holder == 0)))
         likely = known + hidden * mean
         own = own if places else likely
         totals = known / 20, likely / 30, (own - likely) / 15

@@ -1,28 +1,29 @@
 """What every float observation of Kaboo has: the table as it lies, with some faces shown.
 
-Each function writes its sections from `at` on, and returns where the next belongs.
+Each function writes its sections from `at` on, zeros and all, and returns where the next belongs. A
+vector may spill zeros over what follows it.
 """
 
 import numpy as np
 
-from cardtable.compiler import Array, Record, compiled, inlined, scratch
-from cardtable.compiler.vectors import LANES, interleave, look_up, vector
-from cardtable.core.bits import lanes, put_one_hot, tally
-from cardtable.core.players import left_of
-from cardtable.layout import Layout, SectionSpec, put_floats, put_fractions, put_row
-from kabooenv.engine.cards import JOKER, RANKS
-from kabooenv.engine.observation import SeatColumn, roles
-from kabooenv.engine.slots import Rows, ranks_of, values_of
-from kabooenv.engine.state import (
-    NONE,
-    Question,
-    Setup,
-    State,
-    knows,
-    rank_of,
-    top_discard,
-    value_of,
+from cardtable.compiler import Array, Record, inlined, scratch
+from cardtable.compiler.vectors import (
+    LANES,
+    Vector,
+    cast,
+    interleave,
+    load,
+    look_up,
+    store,
+    vector,
 )
+from cardtable.core.bits import histogram, lanes, one_hot
+from cardtable.core.players import left_of
+from cardtable.layout import EIGHTS, Layout, SectionSpec, fractions, put_floats, put_row
+from kabooenv.engine.cards import BLACK_KING, KIND_RANK, KIND_VALUE, RANKS, RED_KING
+from kabooenv.engine.observation import SEAT_WIDTH, SeatColumn, roles
+from kabooenv.engine.slots import Rows, ranks_of, values_of
+from kabooenv.engine.state import NONE, Question, Setup, State, kind_of, knows, top_discard
 
 # A card that is hidden has zeros from `value` on.
 _FACE = ("value", "matches_top", "own_twins", "other_twins", *(f"rank_{rank}" for rank in RANKS))
@@ -30,9 +31,13 @@ _SLOT = ("filled", "shown", "named_first", "named_second", *_FACE)
 _HELD = ("filled", "shown", "taken", *_FACE)
 _TOP = ("filled", "shown", *_FACE)
 _FACE_WIDTH, _QUESTIONS = len(_FACE), len(Question)
-_SLOT_WIDTH, _FIRST_RANK = len(_SLOT), _SLOT.index("rank_A")
-_DIVISORS = np.array([10 if name == "value" else 1 for name in _SLOT], np.float32)
-_OTHERS = JOKER + 1
+_SLOT_WIDTH = len(_SLOT)
+_DIVISORS = np.array([10 if name == "value" else 1 for name in _SLOT[:8]], np.float32)
+OTHERS = LANES // 2
+_RANK, _VALUE = np.append(KIND_RANK, 0), np.append(KIND_VALUE, 0)  # by kind, or NONE
+_OTHER_KING = np.full(LANES, NONE, np.int8)  # in a vector of counts
+for _first in 0, OTHERS:
+    _OTHER_KING[[_first + BLACK_KING, _first + RED_KING]] = _first + RED_KING, _first + BLACK_KING
 
 
 def sections(setup: Record) -> list[SectionSpec]:
@@ -53,73 +58,81 @@ def sections(setup: Record) -> list[SectionSpec]:
     ]
 
 
-@compiled
+@inlined
+def count_shown(setup: Setup, rows: Rows) -> Vector:
+    """The cards shown of each kind: the observer's, and from OTHERS on the others'."""
+    counts = lanes() * 0
+    for first in range(0, setup.places, LANES):
+        kinds = load(rows.kinds, first, LANES) + (lanes() + first >= setup.slots) * OTHERS
+        counts = counts + histogram(kinds, load(rows.shown, first, LANES) != 0)
+    return counts
+
+
+@inlined
 def observe_table(
-    state: State, setup: Setup, seat: int, rows: Rows, reveal: bool, out: Array
+    state: State, setup: Setup, seat: int, rows: Rows, counts: Vector, reveal: bool, out: Array
 ) -> int:
-    twins = scratch(LANES, np.int8)  # the cards shown of each rank: the observer's, then others'
+    twins = counts + look_up(counts, vector(_OTHER_KING, 0, LANES))
+    top = kind_of(state, top_discard(state)) if state.discard_size > 0 else NONE
     for first in range(0, setup.places, LANES):
-        ranks, is_others = (
-            ranks_of(vector(rows.kinds, first, LANES)),
-            lanes() + first >= setup.slots,
-        )
-        tally(twins, 0, ranks + is_others * _OTHERS, vector(rows.shown, first, LANES) != 0, 1)
-    top = rank_of(state, top_discard(state)) if state.discard_size > 0 else NONE
-    for first in range(0, setup.places, LANES):
-        observe_slots(state, setup, rows, first, top, twins, out)
-    at = setup.places * _SLOT_WIDTH
-    if state.held != NONE:
-        is_shown = knows(state, seat, state.held)
-        put_row(out, at, (1, is_shown, state.held_was_taken))
-        if is_shown | reveal:
-            put_face(state, state.held, top, twins, out, at + 3)
-    at += 3 + _FACE_WIDTH
-    if state.discard_size > 0:
-        put_row(out, at, (1, 1))
-        put_face(state, top_discard(state), top, twins, out, at + 2)
-    return observe_progress(state, setup, seat, out, at + 2 + _FACE_WIDTH)
+        observe_slots(state, setup, rows, first, _RANK[top] or NONE, twins, out)
+    is_held = state.held != NONE
+    is_shown = is_held & knows(state, seat, state.held)
+    held = kind_of(state, state.held) if is_shown | is_held & reveal else NONE
+    at = put_floats(out, setup.places * _SLOT_WIDTH, (is_held, is_shown, state.held_was_taken))
+    at = put_face(held, top, twins, out, at)
+    at = put_face(top, top, twins, out, put_floats(out, at, (top != NONE, top != NONE)))
+    return observe_progress(state, setup, seat, out, at)
 
 
 @inlined
 def observe_slots(
-    state: State, setup: Setup, rows: Rows, first: int, top: int, twins: Array, out: Array
+    state: State, setup: Setup, rows: Rows, first: int, top: int, twins: Vector, out: Array
 ) -> None:
-    places, kinds = vector(rows.places, first, LANES), vector(rows.kinds, first, LANES)
-    shown, is_own = vector(rows.shown, first, LANES) != 0, lanes() + first < setup.slots
-    ranks, counts, at = ranks_of(kinds), vector(twins, 0, LANES), first * _SLOT_WIDTH
+    places, kinds = load(rows.places, first, LANES), load(rows.kinds, first, LANES)
+    shown, is_own = load(rows.shown, first, LANES) != 0, lanes() + first < setup.slots
     columns = (
-        vector(rows.cards, first, LANES) != NONE,
+        load(rows.cards, first, LANES) != NONE,
         shown,
         places == state.first_place,
         places == state.second_place,
         values_of(kinds),
-        ranks == top,
-        look_up(counts, ranks) > (shown & is_own),  # a card is not its own twin
-        look_up(counts, ranks + _OTHERS) > (shown & ~is_own),
+        ranks_of(kinds) == top,
+        look_up(twins, kinds) > (shown & is_own),  # a card is not its own twin
+        look_up(twins, kinds + OTHERS) > (shown & ~is_own),
     )
-    put_fractions(out, at, _SLOT_WIDTH, setup.places - first, interleave(columns), _DIVISORS)
-    put_one_hot(out, at + _FIRST_RANK - 1, _SLOT_WIDTH, ranks)
+    numbers, ranks = scratch(EIGHTS, np.int8), scratch(LANES, np.int8)
+    store(ranks, 0, ranks_of(kinds))
+    store(numbers, 0, interleave(columns))
+    for row in range(min(setup.places - first, LANES)):
+        at = (first + row) * _SLOT_WIDTH
+        store(out, at, fractions(numbers, row, _DIVISORS))
+        store(out, at + 8, one_hot(ranks[row] - 1))
 
 
 @inlined
-def put_face(state: State, card: int, top: int, twins: Array, out: Array, at: int) -> None:
-    """Of a card that lies in no slot."""
-    rank, value = rank_of(state, card), value_of(state, card)
-    put_row(out, at, (value / 10, rank == top, twins[rank] > 0, twins[rank + _OTHERS] > 0))
-    out[at + 3 + rank] = 1
+def put_face(kind: int, top: int, twins: Vector, out: Array, at: int) -> int:
+    """Of a card that lies in no slot. Zeros for NONE."""
+    is_match, lane = (_RANK[kind] == _RANK[top]) & (kind != NONE), kind & OTHERS - 1
+    put_row(out, at, (_VALUE[kind] / 10, is_match, twins[lane] > 0, twins[lane + OTHERS] > 0))
+    store(out, at + 4, one_hot(_RANK[kind] - 1))
+    return at + _FACE_WIDTH
 
 
 @inlined
 def observe_progress(state: State, setup: Setup, seat: int, out: Array, at: int) -> int:
+    holders = roles(state)
     for places in range(setup.players):
         other = left_of(setup, seat, places)
-        at = put_floats(out, at, (*roles(state, other), state.hand_sizes[other] / setup.slots))
+        store(out, at, cast(holders & 1 << other != 0, np.float32))
+        out[np.uintp(at + SeatColumn.CARDS)] = state.hand_sizes[other] / setup.slots
+        at += SEAT_WIDTH
     for places in range(setup.players):
         other = left_of(setup, seat, places)
         put_floats(out, at + places, (state.fines[other] / 50,))
         put_floats(out, at + setup.players + places, (state.scores[other] / 100,))
     at += 2 * setup.players
-    out[at + state.question] = 1
+    store(out, at, one_hot(state.question))
     turns, left = state.turn / setup.players, max(0, setup.max_turns - state.turn) / setup.players
     rounds = setup.rounds - 1 - state.round_number
     progress = state.pile_size / setup.cards, turns / 20, left / 5, rounds / 5, state.auto_called

@@ -8,7 +8,16 @@ from typing import Annotated
 import numpy as np
 
 from cardtable.compiler import Array, Record, compiled, copy_range, inlined, scratch
-from cardtable.compiler.vectors import LANES, Vector, interleave, look_up, put_vector, vector, where
+from cardtable.compiler.vectors import (
+    LANES,
+    Vector,
+    interleave,
+    load,
+    look_up,
+    put_vector,
+    vector,
+    where,
+)
 from cardtable.core.fields import dtype_of
 from cardtable.core.players import EVERYONE, MAX_PLAYERS
 from cardtable.core.state import MAX_OBSERVATION, is_over
@@ -115,8 +124,8 @@ def observe(
     rows = scratch(1, ROWS)[0]
     recall_rows(state, setup, seat, reveal, notes, all_known, rows)
     for first in range(0, setup.places, LANES):
-        cards, kinds = vector(rows.cards, first, LANES), vector(rows.kinds, first, LANES)
-        named, left = naming_order(state, vector(rows.places, first, LANES)), setup.places - first
+        cards, kinds = load(rows.cards, first, LANES), load(rows.kinds, first, LANES)
+        named, left = naming_order(state, load(rows.places, first, LANES)), setup.places - first
         columns = cards != NONE, ranks_of(kinds), values_of(kinds), named
         put_vector(out, first * _WIDTH, left * _WIDTH, interleave(columns))
         put_vector(out, setup.places * _WIDTH + first, left, came_from(state, notes, seat, cards))

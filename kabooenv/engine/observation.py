@@ -4,10 +4,19 @@ from enum import IntEnum
 
 import numpy as np
 
-from cardtable.compiler import Array, compiled, inlined
-from cardtable.compiler.vectors import LANES, Vector, interleave, look_up, put_vector, vector
-from cardtable.core.bits import tally
-from cardtable.core.players import MAX_PLAYERS, all_seats, left_of
+from cardtable.compiler import Array, compiled, inlined, scratch
+from cardtable.compiler.vectors import (
+    LANES,
+    Vector,
+    interleave,
+    load,
+    look_up,
+    put_vector,
+    store,
+    vector,
+)
+from cardtable.core.bits import histogram, lanes
+from cardtable.core.players import MAX_PLAYERS, NOBODY, all_seats, left_of
 from cardtable.layout import BASE, DIGITS, SectionSpec, put_all, put_number, put_row
 from kabooenv.engine.cards import JOKER, KIND, MAX_CARDS, NUM_KINDS, RANK, VALUE
 from kabooenv.engine.slots import cards_at, kinds_of, places_of_rows, ranks_of, values_of
@@ -119,6 +128,7 @@ def observe_piles(state: State, setup: Setup, out: Array) -> None:
 
 @inlined
 def observe_slots(state: State, setup: Setup, seat: int, reveal: bool, out: Array) -> None:
+    seen_of_stock = lanes() * 0
     for first in range(0, setup.places, LANES):
         places, rows = places_of_rows(setup, seat, first), setup.places - first
         cards = cards_at(state, places)
@@ -140,7 +150,8 @@ def observe_slots(state: State, setup: Setup, seat: int, reveal: bool, out: Arra
         digits = look_up(passed & BASE - 1, cards), look_up(passed >> _DIGIT_BITS, cards)
         put_vector(out, setup.at.passed + first * 2, rows * 2, interleave(digits))
         put_seen_by(setup, seat, seen, rows, out, setup.at.seen_by + first * setup.players)
-        tally(out, setup.at.stock, kinds, known & (in_stock != 0), -1)
+        seen_of_stock = seen_of_stock + histogram(kinds, known & (in_stock != 0))
+    put_vector(out, setup.at.stock, NUM_KINDS, vector(state.stock, 0, LANES) - seen_of_stock)
 
 
 @inlined
@@ -154,8 +165,8 @@ def put_seen_by(setup: Setup, seat: int, seen: Vector, rows: int, out: Array, at
     from_seat = seen >> seat | seen << (players - seat) % MAX_PLAYERS
     for first in range(0, min(rows, LANES) * players, LANES):
         row, column = (
-            vector(_ROWS[players - 1], first, LANES),
-            vector(_COLUMNS[players - 1], first, LANES),
+            load(_ROWS[players - 1], first, LANES),
+            load(_COLUMNS[players - 1], first, LANES),
         )
         put_vector(out, at + first, rows * players - first, look_up(from_seat, row) & column != 0)
 
@@ -178,25 +189,23 @@ def looks(state: State, card: int, visible: bool) -> tuple[int, int]:
 
 @inlined
 def observe_seats(state: State, setup: Setup, seat: int, out: Array) -> None:
-    rows, fines, points = setup.at.seats, setup.at.fines, setup.at.points
+    """The last row spills a zero over the question."""
+    rows, fines, points, holders = setup.at.seats, setup.at.fines, setup.at.points, roles(state)
     for places in range(setup.players):
         other = left_of(setup, seat, places)
-        put_row(out, rows + places * SEAT_WIDTH, (*roles(state, other), state.hand_sizes[other]))
+        store(out, rows + places * SEAT_WIDTH, holders & 1 << other != 0)
+        out[np.uintp(rows + places * SEAT_WIDTH + SeatColumn.CARDS)] = state.hand_sizes[other]
         put_number(out, fines + places * DIGITS, state.fines[other])
         put_number(out, points + places * DIGITS, state.scores[other])
 
 
 @inlined
-def roles(state: State, seat: int) -> tuple[int, ...]:
-    """The columns of `SeatColumn` before `CARDS`."""
-    return (
-        seat == state.asked,
-        seat == state.mover,
-        seat == state.caller,
-        state.countered >> seat & 1,
-        state.yet_to_move >> seat & 1,
-        state.yet_to_tap >> seat & 1,
-    )
+def roles(state: State) -> Vector:
+    """For each `SeatColumn` before `CARDS`, the seats that have that role. Then two zeros."""
+    sets, caller = scratch(8, np.uint8), (state.caller != NOBODY) << (state.caller & 7)
+    put_row(sets, 0, (1 << state.asked, 1 << state.mover, caller))
+    put_row(sets, 3, (state.countered, state.yet_to_move, state.yet_to_tap))
+    return load(sets, 0, 8)
 
 
 @inlined

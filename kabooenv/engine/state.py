@@ -15,7 +15,7 @@ from cardtable.compiler import Array, accessor, inlined
 from cardtable.core import state as common
 from cardtable.core.fields import Bool, Int8, Int16, Int32, UInt8, UInt16, UInt64, dtype_of
 from cardtable.core.players import MAX_PLAYERS, includes
-from kabooenv.engine.cards import MAX_CARDS, NUM_KINDS, RANK, VALUE
+from kabooenv.engine.cards import KIND, MAX_CARDS, NUM_KINDS, RANK, VALUE
 
 MAX_SLOTS = 12
 MAX_PLACES = MAX_PLAYERS * MAX_SLOTS
@@ -179,6 +179,11 @@ def naming(setup: Setup, seat: int, place: int) -> int:
     """The action by which `seat` names a place."""
     offset: int = place - seat * setup.slots
     return Action.SLOT + (offset + setup.places if offset < 0 else offset)
+
+
+@inlined
+def kind_of(state: State, card: int) -> int:
+    return KIND[state.face[card]]
 
 
 @inlined
