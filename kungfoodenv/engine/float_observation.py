@@ -5,12 +5,12 @@ A *summary* of a pile is the sum of a row for each of its cards. The rows come f
 
 import numpy as np
 
-from cardtable.compiler import Array, Record, compiled, inlined, scratch
-from cardtable.compiler.vectors import LANES, Vector, cast, lowest_bit, put_vector, vector, where
+from cardtable.compiler import Array, Record, compiled, inlined
+from cardtable.compiler.vectors import LANES, Vector, cast, load, lowest_bit, store, where
 from cardtable.core.players import left_of, places_from
 from cardtable.layout import Layout, SectionSpec, put_floats
-from kungfoodenv.deck.cards import MAX_KINDS, Trigger, Type
-from kungfoodenv.engine.observation import Role, any_gift, gifts_from, holder_of
+from kungfoodenv.deck.cards import Trigger, Type
+from kungfoodenv.engine.observation import ROLES, Role, any_gift, gifts_from, holder_of
 from kungfoodenv.engine.state import (
     DISCARDS,
     GONE,
@@ -55,11 +55,17 @@ def card_rows(setup: Record) -> dict[str, tuple[Array, float]]:
     return rows | {"damage": (is_attack * values, 5.0 * hardest)}
 
 
-def arguments(setup: Record) -> tuple[Array, Array]:
-    """The rows, padded with zeros to whole vectors, and a factor for each column."""
+def arguments(setup: Record) -> tuple[Array, Array, int]:
+    """The rows, with a last one for the whole deck; a factor for each column; and their number.
+
+    Zeros pad them to whole vectors.
+    """
     columns, divisors = zip(*card_rows(setup).values(), strict=True)
-    rows = np.pad(np.stack(columns, axis=1), ((0, 0), (0, -len(columns) % LANES)))
-    return rows.astype(np.int16), (1 / np.array(divisors)).astype(np.float32)
+    padding = 0, -len(columns) % LANES
+    rows = np.pad(np.stack(columns, axis=1), ((0, 0), padding)).astype(np.int16)
+    deck = setup.count[: len(rows)].astype(np.int16) @ rows
+    factors = np.pad(1 / np.array(divisors), padding).astype(np.float32)
+    return np.vstack([rows, deck]), factors, len(columns)
 
 
 def sections(setup: Record) -> list[SectionSpec]:
@@ -85,14 +91,21 @@ def sections(setup: Record) -> list[SectionSpec]:
 
 @compiled
 def observe(
-    state: State, setup: Setup, seat: int, reveal: bool, out: Array, rows: Array, factors: Array
+    state: State,
+    setup: Setup,
+    seat: int,
+    reveal: bool,
+    out: Array,
+    rows: Array,
+    factors: Array,
+    width: int,
 ) -> None:
     for places in range(setup.players if reveal else 1):
         for kind in cards_in(state, left_of(setup, seat, places)):
             at = places * setup.kinds + kind
             out[at] = min(1.0, out[at] + 0.5)
-    observe_piles(state, setup, seat, rows, factors, out[setup.players * setup.kinds :])
-    at = setup.players * setup.kinds + 4 * len(factors)
+    observe_piles(state, setup, seat, rows, factors, width, out[setup.players * setup.kinds :])
+    at = setup.players * setup.kinds + 4 * width
     coming = state.damage + 0  # with the attack that is still to land
     if size_of(state, TABLE) > 0 and state.question != Question.FOLLOW:
         top = last_played(state)
@@ -104,35 +117,36 @@ def observe(
 
 @inlined
 def observe_piles(
-    state: State, setup: Setup, seat: int, rows: Array, factors: Array, out: Array
+    state: State, setup: Setup, seat: int, rows: Array, factors: Array, width: int, out: Array
 ) -> None:
-    width, unseen, hidden = len(factors), scratch(MAX_KINDS, np.int8), setup.cards + 0
-    for kind in range(MAX_KINDS):
-        unseen[kind] = setup.count[kind] - state.discarded[kind]
-    for zone in (seat + 0, TABLE + 0, GONE + 0):
-        for kind in cards_in(state, zone):
-            unseen[kind] -= 1
-        hidden -= size_of(state, zone)
-    share = np.float32(_UNSEEN_SAMPLE / max(hidden - size_of(state, DISCARDS), 1))
-    for first in range(0, width, LANES):
-        hand = table = top = rest = vector(rows[0], first, LANES) * 0
-        for kind in cards_in(state, seat):
-            hand = hand + vector(rows[kind], first, LANES)
-        for kind in cards_in(state, TABLE):
-            top = vector(rows[kind], first, LANES)
-            table = table + top
-        for kind in range(setup.kinds):
-            rest = rest + vector(rows[kind], first, LANES) * unseen[kind]
-        scale, count = vector(factors, first, LANES), width - first
-        put_summary(out, first, count, scale * cast(hand, np.float32))
-        put_summary(out, width + first, count, scale * cast(table, np.float32))
-        put_summary(out, 2 * width + first, count, scale * cast(top * 4, np.float32))
-        put_summary(out, 3 * width + first, count, scale * cast(rest, np.float32) * share)
+    """The last columns go first, since their padding spills over what follows them."""
+    hidden = zone_start(state, TABLE) - size_of(state, seat) + size_of(state, PILE)
+    share = np.float32(_UNSEEN_SAMPLE / max(hidden, 1))
+    for first in range(len(factors) - LANES, -1, -LANES):
+        hand = summed(cards_in(state, seat), rows, first)
+        table = summed(cards_in(state, TABLE), rows, first)
+        top = load(rows[last_played(state)], first, LANES) * (4 * (size_of(state, TABLE) > 0))
+        out_of_play = state.cards[zone_start(state, DISCARDS) : zone_start(state, GONE + 1)]
+        rest = load(rows[-1], first, LANES) - hand - table - summed(out_of_play, rows, first)
+        scale = load(factors, first, LANES)
+        put_summary(out, first, scale * cast(hand, np.float32))
+        put_summary(out, width + first, scale * cast(table, np.float32))
+        put_summary(out, 2 * width + first, scale * cast(top, np.float32))
+        put_summary(out, 3 * width + first, scale * cast(rest, np.float32) * share)
 
 
 @inlined
-def put_summary(out: Array, at: int, count: int, sums: Vector) -> None:
-    put_vector(out, at, count, where(sums < -1, -1, where(sums > 1, 1, sums)))
+def summed(cards: Array, rows: Array, first: int) -> Vector:
+    total = load(rows[0], first, LANES) * 0
+    for kind in cards:
+        total = total + load(rows[kind], first, LANES)
+    return total
+
+
+@inlined
+def put_summary(out: Array, at: int, sums: Vector) -> None:
+    at_most_one = where(sums > 1, 1, sums)
+    store(out, at, where(at_most_one < -1, -1, at_most_one))
 
 
 @inlined
@@ -145,8 +159,8 @@ def observe_seats(state: State, setup: Setup, seat: int, coming: int, out: Array
     holders = state.asked, state.mover, state.attacker, state.target, state.interrupter
     for places in range(setup.players):
         other = left_of(setup, seat, places)
-        for holder in holders:
-            out[np.uintp(at)], at = other == holder, at + 1
+        for role in range(ROLES):
+            out[np.uintp(at)], at = other == holders[role], at + 1
         ki, cards = state.scores[other], size_of(state, other)
         best_rival, falls = second if ki == best else best, (other == state.target) & (coming >= ki)
         standing = ki / (2 * setup.starting_ki), ki / 15, (ki - best_rival) / 15, falls
