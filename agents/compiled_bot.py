@@ -11,13 +11,16 @@ from cardtable.compiler import Array, Modules, kernel, prefetch, scratch
 from cardtable.core.checks import check_rewards
 from cardtable.core.game import Rules
 from cardtable.core.moves import forced_action, move, pruner_of
-from cardtable.core.players import includes
+from cardtable.core.players import EVERYONE, includes
 from cardtable.core.rng import RNG, fold_in, reseed
-from cardtable.core.state import MAX_ACTIONS, is_over
+from cardtable.core.state import is_over
 from cardtable.core.state_array import StateArray
+from cardtable.envs.single_agent import Learners
+from cardtable.layout import fill
 from cardtable.pickling import reduced
 
-_NONE = np.zeros(0, np.int64)
+_NONE, _NO_MASKS = np.zeros(0, np.int64), np.zeros((0, 0), np.int8)
+_NO_LEARNERS = Learners(_NONE, _NONE, False, _NO_MASKS, _NO_MASKS)
 
 
 class CompiledBot(Bot):
@@ -52,29 +55,24 @@ class CompiledBot(Bot):
     def decide(self, states: StateArray, seats: Array, seeds: Array) -> Array:
         actions = np.full(len(states), -1, np.int64)
         seats, no_rewards = states.check_seat_sets(seats), np.zeros((0, 0), np.float32)
-        inputs = *self._inputs(states, seeds), no_rewards, actions, _NONE, _NONE, False
+        inputs = *self._inputs(states, seeds), no_rewards, actions, *_NO_LEARNERS
         states.read(_kernel(self._modules), seats, *inputs, 1)
         return actions
 
     def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
         if states.notes is not None:  # which are taken move by move
             return super().play_seats(states, seats, seeds, rewards)
-        return self.play_around(states, seats, seeds, rewards, _NONE, _NONE, False)
+        check_rewards(states.rules, rewards, len(states))
+        inputs = *self._inputs(states, seeds), rewards, _NONE, *_NO_LEARNERS
+        return states.play_in_runs(_kernel(self._modules), seats, *inputs)
 
     def play_around(
-        self,
-        states: StateArray,
-        seats: Array,
-        seeds: Array,
-        rewards: Array,
-        learners: Array,
-        answers: Array,
-        prunes: bool,
-    ) -> int:
-        """`play_seats`, where one of `seats` in each game is a learner's. See `Player`."""
-        check_rewards(states.rules, rewards, len(states))
-        inputs = *self._inputs(states, seeds), rewards, _NONE, learners, answers, prunes
-        return states.play_in_runs(_kernel(self._modules), seats, *inputs)
+        self, states: StateArray, playing: Array, seeds: Array, rewards: Array, learners: Learners
+    ) -> None:
+        """See `Player`. It trusts the arrays."""
+        self._check_rules(states.rules)
+        inputs = seeds, self.arguments, rewards, _NONE, *learners
+        states.play_in_runs(_kernel(self._modules), playing.view(np.uint8), *inputs)
 
     def _inputs(self, states: StateArray, seeds: Array) -> tuple[Array, tuple[Any, ...]]:
         self._check_rules(states.rules)
@@ -101,33 +99,39 @@ def _kernel(names: tuple[str, ...]) -> Any:
         learners: Array,
         answers: Array,
         prunes: bool,
+        legal: Array,
+        shown: Array,
         most: int,
     ) -> int:
         """Writes one choice a game into `actions`, or if that is empty, plays up to `most`."""
         setup, rng, moves = setups[0], scratch(1, RNG)[0], 0
-        mask = scratch(MAX_ACTIONS, np.int8)[: setup.actions]
         for row in range(len(states)):
             if not seats[row]:  # without touching the game, which may not be in the cache
                 continue
             state, stop = states[row], moves + most
             if row + 1 < len(states) and seats[row + 1]:
                 prefetch(states, row + 1)
-            learner = learners[row] if len(learners) else -1
-            answer = answers[row] if len(answers) else -1
-            while includes(seats[row], state.asked) and not is_over(state) and moves < stop:
+            own, learner, answer = seats[row] + 0, -1, -1
+            if len(learners):
+                own, learner, answer = EVERYONE, learners[row], answers[row]
+            while includes(own, state.asked) and not is_over(state) and moves < stop:
                 if state.asked != learner:
                     reseed(rng, fold_in(seeds[row], state.moves))
                     action = policy.choose(state, setup, rng, *(helpers + arguments))
                 elif answer >= 0:
                     action, answer = answer, -1
                 else:
-                    action = forced_action(engine, pruner, state, setup, prunes, (mask, mask))
+                    masks = legal[row], shown[row]
+                    action = forced_action(engine, pruner, state, setup, prunes, masks)
                 if len(actions):
                     actions[row] = action
                 if len(actions) or action < 0:
                     break
                 move(engine, state, setup, action, rewards[row])
                 moves += 1
+            if len(learners) and is_over(state):
+                fill(legal[row], 0)
+                fill(shown[row], 0)
         return moves
 
     return run

@@ -38,10 +38,19 @@ class Kernels:
         engine = self._engine
 
         @kernel(engine)
-        def start(states: Array, setups: Array, rows: Array, seeds: Array, deck: Array) -> None:
+        def start(
+            states: Array,
+            setups: Array,
+            rows: Array,
+            seeds: Array,
+            deck: Array,
+            deal_ids: Array,
+            entropy: Seed,
+        ) -> None:
             """Deals each of `rows` from its seed, or from `deck` unless that is empty."""
             for row in rows:
                 deal(engine, states, row, setups[0], seeds[row])
+                deal_ids[row] = fold_in(entropy, row)
                 if len(deck):
                     engine.stack(states[row], setups[0], deck)
 

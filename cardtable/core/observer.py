@@ -98,10 +98,16 @@ class Observer:
         """Of one seat of each game."""
         if states.rules is not self.rules and states.rules != self.rules:
             raise ValueError(f"games of {states.rules} cannot be observed as {self.rules}")
-        shape, seats = (len(states), self.layout.size), states.each_seat(seats)
-        out = np.empty(shape, self.layout.dtype) if out is None else out
-        if out.shape != shape or out.dtype != self.layout.dtype:
-            raise ValueError(f"out must be {np.dtype(self.layout.dtype)} of shape {shape}")
+        shape, dtype = (len(states), self.layout.size), np.dtype(self.layout.dtype)
+        if out is not None and (out.shape != shape or out.dtype != dtype):
+            raise ValueError(f"out must be {dtype} of shape {shape}")
+        return self.encode(states, states.each_seat(seats), reveal, out)
+
+    def encode(
+        self, states: StateArray, seats: Array, reveal: bool = False, out: Array | None = None
+    ) -> Array:
+        """`observations`, for arguments that are known to fit."""
+        out = np.empty((len(seats), self.layout.size), self.layout.dtype) if out is None else out
         if self._encoding:
             self.prepare(states)
             notes = () if self.remembers else (states.notes,)

@@ -4,7 +4,7 @@ A source of chance is any record with an `rng` field: a state, or a bot's `RNG`.
 """
 
 import operator
-import secrets
+import os
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -71,10 +71,15 @@ def shuffle(source: Record, cards: Array) -> None:
         cards[last], cards[other] = cards[other], cards[last]
 
 
+def entropy() -> Seed:
+    """From the system, so that no copy or fork of a program repeats it."""
+    return np.uint64(int.from_bytes(os.urandom(8)))
+
+
 def check_seed(seed: Any) -> int:
     """`seed` as an int, or one from the system's entropy for `None`."""
     if seed is None:
-        return secrets.randbits(64)
+        return int(entropy())
     if isinstance(seed, int | np.integer) and not isinstance(seed, bool) and 0 <= seed <= MAX_SEED:
         return operator.index(seed)
     raise ValueError(f"seed must be a whole number from 0 to 2**64 - 1, not {short_repr(seed)}")

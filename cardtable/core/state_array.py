@@ -1,9 +1,8 @@
 """Any number of games under the same rules: the Python side of the kernels.
 
-Kernels trust their input, so every method here checks its own.
+Kernels trust their input, so a method here checks its own, unless its name says otherwise.
 """
 
-import secrets
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -15,7 +14,7 @@ from cardtable.core.checks import check_deck, check_rewards, check_seat, check_s
 from cardtable.core.game import Rules
 from cardtable.core.history import History, Position
 from cardtable.core.moves import NO_LIMIT
-from cardtable.core.rng import Seed
+from cardtable.core.rng import Seed, entropy
 from cardtable.core.state import RECENT
 from cardtable.core.state_reader import StateReader
 from cardtable.pickling import reduced
@@ -41,7 +40,7 @@ class StateArray(StateReader):
         """A new game for each seed; with `deck`, the first round is dealt in that order."""
         seeds = np.array(seeds, np.uint64, ndmin=1)
         states = cls(rules, np.zeros(len(seeds), rules.game.engine.STATE))
-        states._deal(np.arange(len(seeds)), check_seeds(seeds, len(seeds)), deck)
+        states.deal_unchecked(np.arange(len(seeds)), check_seeds(seeds, len(seeds)), deck)
         return states
 
     @classmethod
@@ -87,11 +86,14 @@ class StateArray(StateReader):
             return _from_bytes(self.rules, self.games.tobytes(), self.deal_ids.copy(), notes)
 
     def select(self, rows: Any) -> "StateArray":
-        """A copy of some of the games."""
+        """A copy of some of the games, by their numbers or by a mask."""
         with self.lock:
-            notes = None if self.notes is None else _bytes_of(self.notes, rows)
-            ids = np.array(self.deal_ids[rows], ndmin=1)
-            return _from_bytes(self.rules, _bytes_of(self.games, rows), ids, notes)
+            rows = np.array(rows, ndmin=1)
+            rows = rows.nonzero()[0] if rows.dtype == np.bool_ else rows
+            # `take` copies whole records, where an index would go field by field.
+            chosen = StateArray(self.rules, self.games.take(rows), self.deal_ids[rows])
+            chosen.notes = None if self.notes is None else self.notes.take(rows)
+            return chosen
 
     @staticmethod
     def joined(parts: Sequence["StateArray"]) -> "StateArray":
@@ -124,22 +126,21 @@ class StateArray(StateReader):
     def deal(self, rows: Any, seeds: Seed, deck: Iterable[str] | None = None) -> None:
         """Starts a new game in each of `rows`, from `seeds[row]`."""
         rows = whole_numbers("rows", rows, np.size(rows), below=len(self))
-        self._deal(rows, check_seeds(seeds, len(self)), deck)
+        self.deal_unchecked(rows, check_seeds(seeds, len(self)), deck)
 
-    def _deal(self, rows: Array, seeds: Array, deck: Iterable[str] | None) -> None:
+    def deal_unchecked(self, rows: Array, seeds: Array, deck: Iterable[str] | None = None) -> None:
         order = _SHUFFLED if deck is None else check_deck(self.rules, deck)
-        self._change(self.rules.game.kernels.start, rows, seeds, order)
+        self._change(self.rules.game.kernels.start, rows, seeds, order, self.deal_ids, entropy())
         self.note_deals(rows)
 
     def note_deals(self, rows: Array) -> None:
         """Call this on games that a kernel has dealt again."""
-        self.renew_ids(rows)
         if self.notes is not None:
             self.notes.view(np.uint8).reshape(len(self), -1)[rows] = 0
         self._restart_histories(rows)
 
     def renew_ids(self, rows: Array) -> None:
-        self.deal_ids[rows] = rows.view(np.uint64) * _SPREAD + np.uint64(secrets.randbits(64))
+        self.deal_ids[rows] = rows.view(np.uint64) * _SPREAD + entropy()
 
     def redeal(self, seat: int, seeds: Seed) -> None:
         """Replaces, in each game, all that `seat` does not know."""
@@ -212,10 +213,6 @@ class StateArray(StateReader):
     def _change(self, kernel: Any, *arguments: Any) -> Any:
         self.changes += 1
         return self.read(kernel, *arguments)
-
-
-def _bytes_of(records: Array, rows: Any) -> bytes:
-    return records.view(np.uint8).reshape(len(records), records.itemsize)[rows].tobytes()
 
 
 def _from_bytes(

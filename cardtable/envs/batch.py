@@ -14,7 +14,7 @@ from cardtable.core.moves import deal_seed
 from cardtable.core.observer import Observer
 from cardtable.core.options import FLAG, IntRange
 from cardtable.core.players import EVERYONE, MAX_PLAYERS
-from cardtable.core.rng import check_seed, fold_in
+from cardtable.core.rng import Seed, check_seed, entropy, fold_in
 from cardtable.core.state_array import IN_USE, StateArray
 from cardtable.core.threads import Threads
 from cardtable.pickling import Pickled
@@ -156,9 +156,9 @@ class Batch(
         self._play(np.full(len(self), -1))
         self._tell_openings(np.arange(len(self)))
 
-    def _stream(self) -> np.uint64:
+    def _stream(self) -> Seed:
         """Unless the user gave a seed there is none to keep, so copies and forks deal apart."""
-        return np.uint64(check_seed(None) if self._seed is None else self._seed)
+        return entropy() if self._seed is None else np.uint64(self._seed)
 
     def step(self, actions: Any) -> None:
         """Plays one action in each game. If any is illegal, no game moves."""
@@ -190,7 +190,7 @@ class Batch(
             self._deals,
             self._seeds,
             states.deal_ids,
-            np.uint64(check_seed(None)),
+            entropy(),
             self._owed if self.skip_forced else None,
             observer.prunes,
             observer.remembers,

@@ -14,8 +14,10 @@ from cardtable.core.checks import deck_in
 from cardtable.core.rng import check_seed
 from cardtable.core.text import short_repr
 from cardtable.envs.rows import METADATA, OverLearners, check_render_mode, render_game
-from cardtable.envs.single_agent import Finished, SingleAgentBatch
+from cardtable.envs.single_agent import SingleAgentBatch
 from cardtable.envs.spaces import learner_spaces
+
+_TOLD = "win_share", "score"  # in `info`, of an episode that has ended
 
 
 class _Unfinished(dict[str, Any]):
@@ -52,14 +54,14 @@ class LearnerEnv(OverLearners, gymnasium.Env[Array, Any], kind="gym"):
         actions = [check_action(self.rules, action)]
         if self.learners.ended[0]:
             raise RuntimeError("the game is over: call reset() to deal another")
-        rewards, finished = self.learners.step(actions, deal_again=False)
+        rewards, results = self.learners.step(actions, deal_again=False)
         observation, info = self._show()
-        if len(finished.rows):
-            info |= finished.results()[0]
+        if len(results):
+            info |= {name: results[name].item() for name in _TOLD}
         else:
             info, scores = _Unfinished(info), self.learners.states.games["scores"]
             info.ending = {"win_share": 0.0, "score": scores.item(0, info["seat"])}
-        terminated, truncated = bool(finished.states.over.any()), self.learners.truncated.item()
+        terminated, truncated = bool(results["is_over"].any()), self.learners.truncated.item()
         return observation, float(rewards[0]), terminated, truncated, info
 
     def action_masks(self) -> Array:
@@ -115,18 +117,17 @@ class LearnerVectorEnv(OverLearners, VectorEnv[Array, Array, Array], kind="vecto
         waiting = np.flatnonzero(learners.ended)
         if len(waiting) and mode is AutoresetMode.DISABLED:
             raise RuntimeError(f"game {waiting[0]} has ended: reset it, with the option reset_mask")
-        rewards, finished = learners.step(actions, deal_again=False)
+        rewards, results = learners.step(actions, deal_again=False)
         learners.deal_again(waiting)
         terminated, truncated = learners.states.over, learners.truncated
-        info = self._results(finished)
-        if mode is AutoresetMode.SAME_STEP and len(finished.rows):
+        info = self._told(results)
+        if mode is AutoresetMode.SAME_STEP and len(rows := results["row"]):
             ended, last = learners.ended.copy(), np.full(self.num_envs, None, object)
-            seen = learners.observer.observations(finished.states, finished.seats)
-            for row, observation in zip(finished.rows, seen, strict=True):
+            for row, observation in zip(rows, learners.observations(rows), strict=True):
                 last[row] = observation
             info = {"final_info": {"seat": learners.seats * ended, "_seat": ended.copy(), **info}}
             info |= {"final_obs": last, "_final_obs": ended.copy(), "_final_info": ended}
-            learners.deal_again(finished.rows)
+            learners.deal_again(rows)
         info |= {"seat": learners.seats.copy(), "_seat": np.ones(self.num_envs, np.bool_)}
         return self._show(), rewards, terminated, truncated, info
 
@@ -155,15 +156,11 @@ class LearnerVectorEnv(OverLearners, VectorEnv[Array, Array, Array], kind="vecto
         for row, value in enumerate(each):
             setattr(self._rows[row], name, value)
 
-    def _results(self, finished: Finished) -> dict[str, Any]:
-        info, results = {}, finished.results()
-        for name in results[0] if results else ():
-            values = np.array([result[name] for result in results])
-            info[name], info[f"_{name}"] = (
-                np.zeros_like(values, shape=self.num_envs),
-                self.learners.ended.copy(),
-            )
-            info[name][finished.rows] = values
+    def _told(self, results: Array) -> dict[str, Any]:
+        info = {}
+        for name in _TOLD if len(results) else ():
+            info[name] = np.zeros(self.num_envs, results[name].dtype)
+            info[name][results["row"]], info[f"_{name}"] = results[name], self.learners.ended.copy()
         return info
 
     def _show(self) -> Array:

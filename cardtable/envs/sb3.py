@@ -6,14 +6,19 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
 
 from cardtable.compiler import Array
 from cardtable.core.checks import deck_in
+from cardtable.core.players import MAX_PLAYERS
 from cardtable.core.rng import check_seed
 from cardtable.envs.rows import OverLearners, Rows, check_render_mode, render_game
-from cardtable.envs.single_agent import Finished, SingleAgentBatch
+from cardtable.envs.single_agent import SingleAgentBatch
 from cardtable.envs.spaces import description, learner_spaces
+
+# By seat. To copy a dict is quicker than to build it.
+_INFOS = np.array([{"seat": seat, "TimeLimit.truncated": False} for seat in range(MAX_PLAYERS)])
 
 
 class MaskedVecEnv(VecEnv):
@@ -91,25 +96,29 @@ class LearnerVecEnv(OverLearners, MaskedVecEnv, kind="sb3", rebuilds="_about _be
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         learners = self.learners
-        infos = [{"seat": seat, "TimeLimit.truncated": False} for seat in learners.seats.tolist()]
-        rewards, finished = learners.step(self._actions, deal_again=False)
+        infos = list(map(dict.copy, _INFOS[learners.seats].tolist()))
+        rewards, results = learners.step(self._actions, deal_again=False)
         done = learners.ended.copy()
-        if len(finished.rows):
-            self._tell_ends(finished, infos)
-            learners.deal_again(finished.rows)
-            for row in finished.rows.tolist():
-                self.reset_infos[row] = {"seat": learners.seats.item(row)}
+        if len(results):
+            self._tell_ends(results, infos)
+            learners.deal_again(rows := results["row"])
+            for row, seat in zip(rows.tolist(), learners.seats[rows].tolist(), strict=True):
+                self.reset_infos[row] = {"seat": seat}
         return self._show(), rewards, done, infos
 
-    def _tell_ends(self, finished: Finished, infos: list[dict[str, Any]]) -> None:
-        learners, seconds = self.learners, round(time.time() - self._began, 6)
-        last = learners.observer.observations(finished.states, finished.seats)
-        rows, over = finished.rows.tolist(), finished.states.over.tolist()
-        for row, result, seen, is_over in zip(rows, finished.results(), last, over, strict=True):
-            info, paid, steps = infos[row], learners.returns.item(row), learners.steps.item(row)
-            info.update(result, terminal_observation=seen)
-            info["episode"] = {"r": paid, "l": steps, "t": seconds, "env": self._about}
-            info["TimeLimit.truncated"] = not is_over
+    def _tell_ends(self, results: Array, infos: list[dict[str, Any]]) -> None:
+        seconds = round(time.time() - self._began, 6)
+        last = self.learners.observations(results["row"])
+        for result, seen in zip(results.tolist(), last, strict=True):
+            row, is_over, share, score, paid, steps = result
+            infos[row] = {
+                "seat": infos[row]["seat"],
+                "TimeLimit.truncated": not is_over,
+                "win_share": share,
+                "score": score,
+                "terminal_observation": seen,
+                "episode": {"r": paid, "l": steps, "t": seconds, "env": self._about},
+            }
 
     def action_masks(self) -> Array:
         return self.learners.action_masks()

@@ -9,82 +9,54 @@ from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from cardtable.compiler import Array, kernel
+from cardtable.compiler import Array
 from cardtable.core.actions import ILLEGAL_ACTION, check_actions, whole_numbers
 from cardtable.core.checks import check_deck
 from cardtable.core.game import Rules
-from cardtable.core.moves import deal_seed
+from cardtable.core.moves import NO_LIMIT
 from cardtable.core.observer import Observer
 from cardtable.core.options import IntRange
-from cardtable.core.players import EVERYONE
-from cardtable.core.rng import Seed, check_seed, fold_in
+from cardtable.core.rng import check_seed, entropy, fold_in
 from cardtable.core.state import PASS
 from cardtable.core.state_array import IN_USE, StateArray
 from cardtable.core.threads import Threads
 from cardtable.envs.batch import check_size
+from cardtable.envs.episodes import RESULT, Episodes, begin, settle
 from cardtable.pickling import Pickled
 
 _MOST_REDEALS = 1000
-_SEAT, _BOTS, _OPPONENTS = (np.uint64(2**63 + key) for key in range(3))  # of a game's seed
 _USE_MASKS = (
     ". A learner must keep to action_masks(), as sb3-contrib's MaskablePPO does and plain PPO "
     'does not; illegal_action="first_legal" plays the first legal action instead'
 )
 
 
+class Learners(NamedTuple):
+    """What a compiled bot needs to play each learner's answer, and then its forced moves."""
+
+    seats: Array
+    answers: Array  # or -1 for none
+    prunes: bool
+    legal: Array  # these two get the masks of its next choice
+    shown: Array
+
+
 class Player(Protocol):
     """It may also have `prepare(states)`, to be shown the games before their first move.
 
-    A compiled one has `play_around(states, seats, seeds, rewards, learners, answers, prunes)` too,
-    which in the same pass plays each learner's answer, unless that is -1, and its forced moves.
+    A compiled one has `play_around(states, playing, seeds, rewards, learners)` too, which has
+    every other seat of the games that are `playing`, and serves the `Learners` in the same pass.
     """
 
     def play_seats(self, states: StateArray, seats: Array, seeds: Array, rewards: Array) -> int:
         """Plays each game on while it asks one of `seats`, a bit mask, and adds up rewards."""
 
 
-class Finished(NamedTuple):
-    """The episodes that a step ended, as they stood then. One that is not over was truncated."""
-
-    rows: Array
-    states: StateArray
-    seats: Array
-
-    def results(self) -> list[dict[str, Any]]:
-        """What `info` tells of each. Nobody has won an episode that was truncated."""
-        games = self.states.games  # they are few, so lists are quicker than arrays
-        each = zip(self.seats.tolist(), games["winners"].tolist(), games["scores"], strict=True)
-        return [
-            {"win_share": (won >> seat & 1) / max(won.bit_count(), 1), "score": scores.item(seat)}
-            for seat, won, scores in each
-        ]
-
-
-class _Episodes(NamedTuple):
-    """A row for each game. A pickle has them by these names."""
-
-    seeds: Array
-    seats: Array  # the learner's
-    bot_seats: Array  # a bit mask for each bot
-    bot_seeds: Array
-    rewards: Array  # by seat, since the learner's last choice
-    returns: Array  # the learner's, so far
-    steps: Array
-    ended: Array  # whether it waits to be dealt again
-    unsettled: Array  # whether a bot has yet to move
-    # A game's seed comes from its row's stream, its row's key, and its number in that stream.
-    streams: Array
-    keys: Array
-    deals: Array
-    is_seeded: Array  # if not it has no stream, so that copies and forks deal apart
-    is_alone: Array  # whether it had a seed of its own
-
-
 class SingleAgentBatch(
     Pickled,
     kind="learners",
     rebuilds="rules observer size seats seeds bot_seeds returns steps ended _bots _pool _states "
-    "_episodes _rows _one_thread _legal_at",
+    "_episodes _rows _one_thread _no_answers _legal _shown _masked_at",
 ):
     """Games that always wait for a real choice of their learner, who has a random seat.
 
@@ -112,25 +84,9 @@ class SingleAgentBatch(
         self._bots = list(dict.fromkeys(opponents))
         self._pool = np.array([self._bots.index(bot) for bot in opponents])
         self.unplayed = 0
-        episodes = _Episodes(
-            seeds=np.zeros(size, np.uint64),
-            seats=np.zeros(size, np.int64),
-            bot_seats=np.zeros((size, len(self._bots)), np.uint8),
-            bot_seeds=np.zeros(size, np.uint64),
-            rewards=np.zeros((size, rules.num_players), np.float32),
-            returns=np.zeros(size, np.float64),
-            steps=np.zeros(size, np.int64),
-            ended=np.zeros(size, np.bool_),
-            unsettled=np.zeros(size, np.bool_),
-            streams=np.zeros(size, np.uint64),
-            keys=np.arange(size),
-            deals=np.zeros(size, np.int64),
-            is_seeded=np.zeros(size, np.bool_),
-            is_alone=np.zeros(size, np.bool_),
-        )
-        self._hold(None, episodes)
+        self._hold(None, Episodes.blank(size, rules.num_players, len(self._bots)))
 
-    def _hold(self, states: StateArray | None, episodes: _Episodes) -> Self:
+    def _hold(self, states: StateArray | None, episodes: Episodes) -> Self:
         self._states, self._episodes, self.size = states, episodes, len(episodes.seeds)
         self.seats, self.seeds, self.ended = episodes.seats, episodes.seeds, episodes.ended
         self.bot_seeds, self.returns, self.steps = (
@@ -139,7 +95,9 @@ class SingleAgentBatch(
             episodes.steps,
         )
         self._rows, self._one_thread = np.arange(self.size), Threads(1, self.size)
-        self._legal_at: tuple[int, Array] | None = None
+        self._no_answers = np.full(self.size, -1)
+        masks = np.zeros((2, self.size, len(self.rules.action_names)), np.int8)
+        self._legal, self._shown, self._masked_at = masks[0], masks[1], -1
         return self
 
     def as_data(self) -> dict[str, Any]:
@@ -154,12 +112,12 @@ class SingleAgentBatch(
     def from_data(
         cls, observer: Observer, opponents: Any, states: Any, episodes: dict[str, Array]
     ) -> Self:
-        own = _Episodes(**{name: np.array(array) for name, array in episodes.items()})
+        own = Episodes(**{name: np.array(array) for name, array in episodes.items()})
         return cls(observer.rules, 1, opponents, observer=observer)._hold(states, own)
 
     def fork(self, rows: Array) -> Self:
         """Copies of these games, with the same seats, opponents and chance. Rows may repeat."""
-        episodes = _Episodes._make(array[rows] for array in self._episodes)
+        episodes = Episodes._make(array[rows] for array in self._episodes)
         return copy.copy(self)._hold(self.states.select(rows), episodes)
 
     @staticmethod
@@ -167,7 +125,7 @@ class SingleAgentBatch(
         """Forks of one batch, as one."""
         each = zip(*(fork._episodes for fork in forks), strict=True)
         states = StateArray.joined([fork.states for fork in forks])
-        return copy.copy(forks[0])._hold(states, _Episodes._make(map(np.concatenate, each)))
+        return copy.copy(forks[0])._hold(states, Episodes._make(map(np.concatenate, each)))
 
     def __len__(self) -> int:
         return self.size
@@ -189,7 +147,7 @@ class SingleAgentBatch(
     @property
     def truncated(self) -> Array:
         """Whether each episode has had its last step, as under Gymnasium's `TimeLimit`."""
-        return self.steps >= (self.max_episode_steps or 2**62)
+        return self.steps >= (self.max_episode_steps or NO_LIMIT)
 
     def reset(self, seed: Any = None, deck: Any = None, rows: Array | None = None) -> None:
         """Deals every game afresh, or those of `rows`. With no seed, each goes on from its last.
@@ -212,7 +170,7 @@ class SingleAgentBatch(
                 if hasattr(player, "prepare"):
                     player.prepare(self._states)
         with self.states.lock:
-            self._deal(rows, decks)
+            self._deal(rows, False, decks)
 
     def _seed_rows(self, rows: Array, seed: Any) -> None:
         own = self._episodes
@@ -229,121 +187,96 @@ class SingleAgentBatch(
             own.keys[rows], own.is_seeded[rows], own.is_alone[rows] = rows, True, False
         own.streams[rows], own.deals[rows] = streams[rows], 0
 
-    def step(self, actions: Any, deal_again: bool = True) -> tuple[Array, Finished]:
-        """Plays one action a game, and returns each learner's reward since its last choice.
+    def step(self, actions: Any, deal_again: bool = True) -> tuple[Array, Array]:
+        """Plays one action a game. An episode that has `ended` ignores it, and stays as it is.
 
-        An episode that has `ended` ignores its action, and stays as it is.
+        Returns each learner's reward since its last choice, and a `RESULT` for each that it ended.
         """
-        states, own = self.states, self._episodes
+        states = self.states
         if not states.lock.acquire(blocking=False):
             raise RuntimeError(IN_USE)
         try:
-            playing, legal = ~self.ended, self._legal()
-            actions, waiting = whole_numbers("actions", actions, self.size), self.ended.nonzero()[0]
-            if len(waiting):
-                actions[waiting] = legal[waiting].argmax(axis=1)
+            self._refresh_masks()
+            if len(waiting := self.ended.nonzero()[0]):
+                actions = whole_numbers("actions", actions, self.size)
+                actions[waiting] = self._legal[waiting].argmax(axis=1)
             answers = check_actions(
-                self.rules, actions, legal, self.illegal_action, self._one_thread, _USE_MASKS
+                self.rules, actions, self._legal, self.illegal_action, self._one_thread, _USE_MASKS
             )
-            answers[waiting] = -1
-            own.steps[:] += 1
-            self._play_on(playing, answers)
-            rewards = own.rewards[self._rows, self.seats]
-            own.rewards[:] = 0
-            own.returns[:] += rewards
-            rows = ((states.over | self.truncated) & playing).nonzero()[0]
-            finished = Finished(rows, states.select(rows), self.seats[rows])
-            self.ended[rows] = True
+            self._play_on(~self.ended, answers, True)
+            rewards, results = np.empty(self.size, np.float32), np.empty(self.size, RESULT)
+            limit = self.max_episode_steps or NO_LIMIT
+            results = results[: settle(self._episodes, states.games, limit, rewards, results)]
             if deal_again:
-                self.deal_again(rows)
-            return rewards, finished
+                self.deal_again(results["row"])
+            return rewards, results
         finally:
             states.lock.release()
 
     def deal_again(self, rows: Array) -> None:
         if len(rows):
-            own = self._episodes
-            own.deals[rows] += 1
-            if len(alone := rows[own.is_alone[rows]]):
-                own.streams[alone], own.deals[alone] = fold_in(own.streams[alone], 0), 0
-            self._deal(rows, {})
+            self._deal(np.ascontiguousarray(rows), True, {})
 
-    def observations(self, reveal: bool = False) -> Array:
-        return self.observer.observations(self.states, self.seats, reveal)
+    def observations(self, rows: Array | None = None) -> Array:
+        if rows is None:
+            return self.observer.encode(self.states, self.seats)
+        return self.observer.encode(self.states.select(rows), self.seats[rows])
 
     def action_masks(self) -> Array:
         """A game that is over offers `pass`, since masked distributions fail on an empty mask."""
-        masks = self._legal().copy()
-        self.observer.prune(self.states, masks)
-        if self.ended.any():
+        self._refresh_masks()
+        masks = self._shown.copy()
+        if len(self.ended.nonzero()[0]):
             masks[:, PASS] |= self.states.over
         return masks.view(np.bool_)
 
-    def _legal(self) -> Array:
+    def _refresh_masks(self) -> None:
         states = self.states
-        if self._legal_at is None or self._legal_at[0] != states.changes:
+        if self._masked_at != states.changes:
             if self._episodes.unsettled.any():  # or the learner would be handed a bot's question
                 raise RuntimeError("an opponent failed before it had moved: call reset()")
-            self._legal_at = states.changes, states.action_masks()
-        return self._legal_at[1]
+            self._shown[:] = self._legal[:] = states.action_masks()
+            self.observer.prune(states, self._shown)
+            self._masked_at = states.changes
 
-    def _deal(self, rows: Array, decks: dict[int, Any]) -> None:
+    def _deal(self, rows: Array, is_next: bool, decks: dict[int, Any]) -> None:
         states, own = self.states, self._episodes
         for _ in range(_MOST_REDEALS):
-            _seat_players(rows, np.uint64(check_seed(None)), self._pool, own)
-            states.deal(rows, self.seeds)
+            others_are_masked = self._masked_at == states.changes or len(rows) == self.size
+            begin(own, rows, is_next, entropy(), self._pool)
+            states.deal_unchecked(rows, self.seeds)
             for row, deck in decks.items():
                 states.deal([row], self.seeds, deck)
             dealt = np.zeros(self.size, np.bool_)
             dealt[rows] = True
-            self._play_on(dealt, np.full(self.size, -1))
-            rows, decks = (states.over & dealt).nonzero()[0], {}
+            self._play_on(dealt, self._no_answers, others_are_masked)
+            own.unsettled[rows] = False
+            rows, is_next, decks = rows[states.games["ended_by"][rows].nonzero()], True, {}
             if not len(rows):
                 return
             self.unplayed += len(rows)
-            own.deals[rows] += 1
         raise ValueError(f"games of {self.rules} end before the learner has a choice")
 
-    def _play_on(self, playing: Array, answers: Array) -> None:
+    def _play_on(self, playing: Array, answers: Array, others_are_masked: bool) -> None:
         """Plays the answers, and then on until each game is over or its learner has a choice."""
         states, own = self.states, self._episodes
         table = own.bot_seeds, own.rewards
-        own.unsettled[playing], self._legal_at = True, None
         bot: Any = self._bots[0]
         is_plain = type(self.observer) is Observer and states.notes is None and not states.histories
         if is_plain and len(self._bots) == 1 and hasattr(bot, "play_around"):
-            seats = playing * np.uint8(EVERYONE)
-            bot.play_around(states, seats, *table, self.seats, answers, self.observer.prunes)
-        else:
-            states.play(answers, own.rewards)
-            moving, learners = playing, (1 << self.seats).astype(np.uint8)
-            while moving.any():
-                before = states.games["moves"].copy()
-                for bot, seats in zip(self._bots, own.bot_seats.T, strict=True):
-                    bot.play_seats(states, seats * moving, *table)
-                self.observer.play_seats(states, learners * moving, *table)
-                moving = states.asks(~learners * moving)
-                if (moving & (states.games["moves"] == before)).any():
-                    raise ValueError(
-                        f"one of the opponents {self._bots} was asked, and did not move"
-                    )
+            learners = Learners(self.seats, answers, self.observer.prunes, self._legal, self._shown)
+            bot.play_around(states, playing, *table, learners)
+            self._masked_at = states.changes if others_are_masked else -1
+            return
+        own.unsettled[playing] = True
+        states.play(np.where(playing, answers, -1), own.rewards)
+        moving, seats = playing, (1 << self.seats).astype(np.uint8)
+        while moving.any():
+            before = states.games["moves"].copy()
+            for bot, its_seats in zip(self._bots, own.bot_seats.T, strict=True):
+                bot.play_seats(states, its_seats * moving, *table)
+            self.observer.play_seats(states, seats * moving, *table)
+            moving = states.asks(~seats * moving)
+            if (moving & (states.games["moves"] == before)).any():
+                raise ValueError(f"one of the opponents {self._bots} was asked, and did not move")
         own.unsettled[playing] = False
-
-
-@kernel()
-def _seat_players(rows: Array, entropy: Seed, pool: Array, episodes: _Episodes) -> None:
-    """Begins an episode in each of `rows`: its seed, and from that who sits where."""
-    players = episodes.rewards.shape[1]
-    for row in rows:
-        stream = episodes.streams[row] if episodes.is_seeded[row] else entropy
-        seed = deal_seed(stream, episodes.keys[row], episodes.deals[row])
-        learner = np.int64(fold_in(seed, _SEAT) % np.uint64(players))
-        episodes.seeds[row], episodes.seats[row] = seed, learner
-        episodes.bot_seeds[row] = fold_in(seed, _BOTS)
-        episodes.returns[row], episodes.steps[row], episodes.ended[row] = 0, 0, False
-        for bot in range(episodes.bot_seats.shape[1]):
-            episodes.bot_seats[row, bot] = 0
-        for seat in range(players):
-            drawn = pool[fold_in(fold_in(seed, _OPPONENTS), seat) % np.uint64(len(pool))]
-            episodes.bot_seats[row, drawn] |= (seat != learner) << seat
-            episodes.rewards[row, seat] = 0

@@ -121,7 +121,7 @@ class _SeatInGame:
     def decisions(self, judge: Judge) -> Iterator[Decision]:
         moves, size = list(self.questions), _AT_ONCE // judge.worlds
         for first in range(0, len(moves), size):
-            choices = self._choices.select(slice(first, first + size))
+            choices = self._choices.select(np.arange(first, min(first + size, len(moves))))
             better = judge.pick(choices)
             gains = judge.measure(choices, better, judge.worlds)
             for row, move in enumerate(moves[first : first + size]):

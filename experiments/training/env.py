@@ -124,8 +124,8 @@ class TrainingEnv(MaskedVecEnv):
 
         def step(part: Part) -> None:
             rows, loss = part.rows, undiscounted(part.batch.rules)
-            rewards[rows], finished = part.batch.step(actions[rows])
-            done[rows][finished.rows] = True
+            rewards[rows], results = part.batch.step(actions[rows])
+            done[rows][results["row"]] = True
             rewards[rows] += ~done[rows] * (1 - self.gammas[rows]) * loss
             self._observe(part, raw)
 
