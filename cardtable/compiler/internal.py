@@ -139,7 +139,7 @@ class _Linked(codegen.JITCodeLibrary):
                 function.linkage = llvm.Linkage.internal
         tuning = llvm.create_pipeline_tuning_options(int(config.OPT))
         tuning.loop_vectorization = tuning.slp_vectorization = bool(config.LOOP_VECTORIZE)
-        tuning.loop_unrolling = False
+        tuning.loop_unrolling = tuning.loop_interleaving = False
         own: Any = self.codegen
         builder = llvm.create_pass_builder(own._tm, tuning)
         builder.getModulePassManager().run(self._final_module, builder)
