@@ -114,3 +114,5 @@ class Rules(game.Rules):
             setup.trigger[at] = Trigger[kind.trigger.upper()] if kind.type == "path" else NO_TRIGGER
             for attack, sound in attacks:
                 setup.lists[at, attack] = sound in kind.compatible
+        blocks = setup.count.astype(np.int16) * (setup.type == Type.BLOCK)
+        setup.blocks, setup.blocked_by = blocks.sum(), blocks @ setup.lists

@@ -15,6 +15,7 @@ from agents.kungfood.evaluation import (
     worth,
 )
 from cardtable.compiler import Record, compiled, inlined, record, scratch
+from cardtable.compiler.vectors import LANES, bits_of, lowest_bit, sum_of, vector, where
 from kungfoodenv.deck.cards import Type
 from kungfoodenv.engine.state import TABLE, Setup, State, cards_in, size_of, zone_start
 
@@ -25,7 +26,7 @@ MAX_BLOCKS = 16
 
 MAX_LINKS = 6  # tried for each first card
 LEAST_REACH = 0.3  # a path less likely than this is not followed further
-_DEPTHS = MAX_ATTACKS + 1
+_DEPTHS = MAX_LINKS + 1
 
 PLAN = record(
     attacks=np.int64,
@@ -71,9 +72,12 @@ def lay_out(state: State, setup: Setup, params: Record, belief: Record, plan: Re
             plan.attacks += 1
     for at in range(plan.attacks):
         plan.followers[at] = listed_by(setup, plan, plan.kinds[at])
-    for kind in range(setup.kinds):
-        plan.interrupts += belief.unseen[kind] * (setup.type[kind] == Type.INTERRUPT)
-        if setup.type[kind] == Type.BLOCK and belief.unseen[kind] and plan.blocks < MAX_BLOCKS:
+    for first in range(0, setup.kinds, LANES):
+        types, unseen = vector(setup.type, first, LANES), vector(belief.unseen, first, LANES)
+        plan.interrupts += sum_of(where(types == Type.INTERRUPT, unseen, 0))
+        blocks = bits_of((types == Type.BLOCK) & (unseen != 0))
+        while blocks and plan.blocks < MAX_BLOCKS:
+            kind, blocks = first + lowest_bit(blocks), blocks & blocks - 1
             plan.block_kinds[plan.blocks] = kind
             plan.stops[plan.blocks] = listed_by(setup, plan, kind)
             plan.blocks += 1
@@ -179,9 +183,7 @@ def chain_gain(setup: Setup, params: Record, plan: Record, root: Record, first: 
         if not link.to_try:
             depth -= 1
             continue
-        at = 0
-        while not link.to_try >> at & 1:
-            at += 1
+        at = lowest_bit(link.to_try)
         link.to_try ^= 1 << at
         then = path[depth + 1]
         extend(setup, params, plan, link, at, depth, then)

@@ -111,21 +111,18 @@ def fit(state: State, setup: Setup, params: Record, belief: Record, kind: int) -
 
 @inlined
 def attack_fit(state: State, setup: Setup, params: Record, belief: Record, kind: int) -> float:
-    same_sound = leads = follows = counters = stopped = blocks = 0
+    same_sound = leads = follows = counters = 0
     for other in cards_in(state, belief.me):
         same_sound += setup.sound[other] == setup.sound[kind]
         leads += setup.lists[kind, other] * (other != kind)
         follows += setup.lists[other, kind] * (other != kind) * (setup.type[other] == Type.ATTACK)
         counters += setup.lists[other, kind] * (setup.type[other] == Type.BLOCK)
-    for other in range(setup.kinds):
-        copies = setup.count[other] * (setup.type[other] == Type.BLOCK)
-        stopped, blocks = stopped + copies * setup.lists[other, kind], blocks + copies
     gain = params.any_attack + params.any_attack_value * setup.value[kind]
     gain += params.attack_draws * setup.resolve[kind]
     gain -= params.attack_gifts * setup.opportunity[kind]
     gain += params.own_sound / same_sound + params.attack_counters * min(counters, 2)
     gain += params.attack_leads * min(leads, 2) + params.attack_follows * min(follows, 2)
-    return gain - params.blockable * stopped / max(blocks, 1)
+    return gain - params.blockable * setup.blocked_by[kind] / max(setup.blocks, 1)
 
 
 @inlined

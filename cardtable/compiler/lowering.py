@@ -1,19 +1,25 @@
 """Short instructions for what rules mostly do: index an array, loop over a range, call a rule.
 
-Numba's own serve every case, and take some forty instructions for one index. Writing, printing,
-parsing and simplifying them was half of a first run. Any other case is left to Numba.
+Numba's own serve every case, and take some forty instructions for one index. A first run must
+write, print, parse and simplify them all. A shortcut returns `None` to leave a case to Numba.
 """
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from llvmlite import ir
-from numba.core import cgutils, lowering, types, typing
+from numba.core import cgutils, lowering, types
 from numba.core.ir_utils import get_definition, guard
+from numba.core.registry import cpu_target
+from numba.core.typing.context import Context
 from numba.cpython.builtins import do_minmax
 
 from cardtable.compiler.settings import CHECKS_BOUNDS
+
+_Context: Any = Context  # Numba does not annotate them
+_Lower: Any = lowering.Lower
 
 _WORD = ir.IntType(64)
 _DATA, _SHAPE = 4, 5  # fields of an array
@@ -31,21 +37,21 @@ class Translated(NamedTuple):
     library: Any
 
 
-class Typing(typing.Context):
+class Typing(_Context):
     """Numba's context, which remembers its answers: it is asked the same over and over."""
 
     def __init__(self, shared: Any) -> None:
         self.__dict__ = shared.__dict__
 
     def resolve_function_type(self, func: Any, args: Any, kws: Any) -> Any:
-        resolve: Any = super().resolve_function_type
+        resolve = super().resolve_function_type
         if kws or not isinstance(func, types.Function):
             return resolve(func, args, kws)
         if not _signatures.get(key := (func, tuple(args))):
             _signatures[key] = self._of_builtin(*key) or resolve(*key, {})
         return _signatures[key]
 
-    def _of_builtin(self: Any, func: Any, args: Any) -> Any:
+    def _of_builtin(self, func: Any, args: Any) -> Any:
         """Numba would compile a function for each of these, with each mix of types."""
         if builtin := _builtin(func, args := tuple(map(types.unliteral, args))):
             is_cast = builtin is int and not isinstance(args[0], types.Integer)
@@ -60,11 +66,21 @@ def _builtin(func: Any, args: Any) -> Any:
     return key if fits and all(isinstance(arg, _NUMBERS) for arg in args) else None
 
 
+@functools.cache
+def _size_of(code: Any) -> int:
+    """Numba would ask LLVM again for each variable."""
+    return int(cpu_target.target_context.get_abi_sizeof(code))
+
+
 def _from_start(builder: Any, index: Any, size: Any) -> Any:
     return builder.select(cgutils.is_neg_int(builder, index), builder.add(index, size), index)
 
 
-class Lower(lowering.Lower):
+class Lower(_Lower):
+    def init(self) -> None:
+        super().init()
+        self.context.get_abi_sizeof = _size_of  # of this function's own copy of the context
+
     def lower_expr(self, resty: Any, expr: Any) -> Any:
         shortcut: Callable[..., Any] | None = getattr(self, f"_short_{expr.op}", None)
         value = shortcut(resty, expr) if shortcut else None
@@ -98,7 +114,7 @@ class Lower(lowering.Lower):
     def _address(self, array: Any, index: Any, signature: Any) -> Any:
         """Of one entry of a contiguous array."""
         builder, kind, given = self.builder, self.typeof(array.name), signature.args[1]
-        axes = list(given) if isinstance(given, types.BaseTuple) else [given]
+        axes = list(given.types) if isinstance(given, types.BaseTuple) else [given]
         is_plain = isinstance(kind, types.Array) and kind.is_c_contig and kind.aligned
         if not is_plain or len(axes) != kind.ndim or CHECKS_BOUNDS:
             return None
@@ -154,6 +170,7 @@ class Lower(lowering.Lower):
         return cgutils.make_anonymous_struct(builder, (at, stop, _WORD(1), left))
 
     def _short_iternext(self, resty: Any, expr: Any) -> Any:
+        """With no branch, and a counter that LLVM knows not to wrap round."""
         if self.typeof(expr.value.name) != types.range_iter64_type:
             return None
         builder = self.builder
@@ -195,6 +212,7 @@ class Lower(lowering.Lower):
         return context.get_returned_value(builder, description.restype, builder.load(result))
 
     def lower_normal_function(self, fndesc: Any) -> None:
+        """A function that returns no code but 0 cannot raise, so no caller need check it."""
         super().lower_normal_function(fndesc)
         codes = [block.terminator for block in self.function.blocks]
         codes = [end.return_value for end in codes if isinstance(end, ir.Ret)]

@@ -9,7 +9,6 @@ from cardtable.core.game import Rules
 from cardtable.core.masks import first_illegal
 from cardtable.core.options import OneOf
 from cardtable.core.text import short_repr
-from cardtable.core.threads import Threads
 
 _USUAL, _INT64 = (int, np.int64), np.dtype(np.int64)
 ILLEGAL_ACTION = OneOf("raise", "first_legal")
@@ -69,16 +68,11 @@ def whole_numbers(name: str, given: Any, count: int, below: int | None = None) -
 
 
 def check_actions(
-    rules: Rules,
-    actions: Any,
-    masks: Array,
-    illegal_action: str,
-    threads: Threads,
-    advice: str = "",
+    rules: Rules, actions: Any, masks: Array, illegal_action: str, advice: str = ""
 ) -> Array:
     """One legal action for each mask, in a new array. `advice` ends a refusal."""
     checked = whole_numbers("actions", actions, len(masks))
-    row = min(threads.run(first_illegal, masks, checked))
+    row = first_illegal(0, masks, checked)
     while row < len(masks):
         try:
             action = check_action(rules, np.asarray(actions)[row].item())
@@ -87,5 +81,5 @@ def check_actions(
         if illegal_action == "raise":
             raise ValueError(f"game {row}: {refusal(rules, action, masks[row])}{advice}")
         checked[row] = masks[row].argmax()
-        row = first_illegal(row, len(masks), masks, checked)
+        row = first_illegal(row, masks, checked)
     return checked

@@ -3,10 +3,10 @@
 import numpy as np
 
 from cardtable.compiler import Array, Record, inlined, kernel, scratch
-from cardtable.compiler.vectors import LANES, count_bits
+from cardtable.compiler.vectors import LANES, count_bits, lowest_bit
 from cardtable.core.bits import nonzero_bits, nth_bit
 from cardtable.core.rng import RNG, Seed, fold_in, randint, reseed, skip
-from cardtable.core.state import MAX_ACTIONS, PASS
+from cardtable.core.state import PASS
 
 _RANDOM_ACTIONS = np.uint64(2**63)  # the key of that stream, far from those of a batch's games
 
@@ -15,9 +15,10 @@ _RANDOM_ACTIONS = np.uint64(2**63)  # the key of that stream, far from those of 
 def list_actions(mask: Array, actions: Array) -> int:
     """Lists the actions of a mask in an array of MAX_ACTIONS, and returns how many they are."""
     count = 0
-    for action in range(len(mask)):
-        actions[count & (MAX_ACTIONS - 1)] = action
-        count += int(mask[action])
+    for first in range(0, len(mask), LANES):
+        bits = nonzero_bits(mask, first)
+        while bits:
+            actions[count], bits, count = first + lowest_bit(bits), bits & bits - 1, count + 1
     return count
 
 
@@ -69,12 +70,12 @@ def pick_random(
 
 
 @kernel()
-def first_illegal(first: int, stop: int, masks: Array, actions: Array) -> int:
+def first_illegal(first: int, masks: Array, actions: Array) -> int:
     """The first game whose action is not in its mask, or else the number of games.
 
     A game that is over takes any action.
     """
-    for row in range(first, stop):
+    for row in range(first, len(masks)):
         action = actions[row]
         if not 0 <= action < masks.shape[1]:
             return row

@@ -168,9 +168,7 @@ class Batch(
         try:
             if self._changes != states.changes:
                 self._show()
-            checked = check_actions(
-                self.rules, actions, self._legal, self.illegal_action, self._threads
-            )
+            checked = check_actions(self.rules, actions, self._legal, self.illegal_action)
             if states.notes is not None or states.histories is not None:
                 self._note(np.where(states.over, -1, checked))
             self._play(checked)
@@ -179,7 +177,8 @@ class Batch(
 
     def _play(self, actions: Array) -> None:
         states, observer = self.states, self._observer
-        engine, encoder = self.rules.game.engine, observer.direct_encoder
+        engine: Any = self.rules.game.engine
+        encoder = observer.direct_encoder
         self._threads.run(
             batch_step(engine, *(encoder or (engine, False))),
             states.games,

@@ -19,7 +19,6 @@ from cardtable.core.options import IntRange
 from cardtable.core.rng import check_seed, entropy, fold_in
 from cardtable.core.state import PASS
 from cardtable.core.state_array import IN_USE, StateArray
-from cardtable.core.threads import Threads
 from cardtable.envs.batch import check_size
 from cardtable.envs.episodes import RESULT, Episodes, begin, settle
 from cardtable.pickling import Pickled
@@ -56,7 +55,7 @@ class SingleAgentBatch(
     Pickled,
     kind="learners",
     rebuilds="rules observer size seats seeds bot_seeds returns steps ended _bots _pool _states "
-    "_episodes _rows _one_thread _no_answers _legal _shown _masked_at",
+    "_episodes _rows _no_answers _legal _shown _masked_at",
 ):
     """Games that always wait for a real choice of their learner, who has a random seat.
 
@@ -94,8 +93,7 @@ class SingleAgentBatch(
             episodes.returns,
             episodes.steps,
         )
-        self._rows, self._one_thread = np.arange(self.size), Threads(1, self.size)
-        self._no_answers = np.full(self.size, -1)
+        self._rows, self._no_answers = np.arange(self.size), np.full(self.size, -1)
         masks = np.zeros((2, self.size, len(self.rules.action_names)), np.int8)
         self._legal, self._shown, self._masked_at = masks[0], masks[1], -1
         return self
@@ -201,7 +199,7 @@ class SingleAgentBatch(
                 actions = whole_numbers("actions", actions, self.size)
                 actions[waiting] = self._legal[waiting].argmax(axis=1)
             answers = check_actions(
-                self.rules, actions, self._legal, self.illegal_action, self._one_thread, _USE_MASKS
+                self.rules, actions, self._legal, self.illegal_action, _USE_MASKS
             )
             self._play_on(~self.ended, answers, True)
             rewards, results = np.empty(self.size, np.float32), np.empty(self.size, RESULT)

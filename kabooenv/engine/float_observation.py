@@ -104,6 +104,7 @@ def observe_evidence(
 
 @inlined
 def count_unseen(state: State, setup: Setup, seat: int, shown: Vector) -> Vector:
+    """By kind."""
     is_known = (state.held != NONE) & knows(state, seat, state.held)
     held = (lanes() == kind_of(state, state.held)) & is_known
     gone = vector(state.discarded, 0, LANES) + shown + look_up(shown, lanes() + OTHERS) + held

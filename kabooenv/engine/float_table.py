@@ -30,14 +30,14 @@ _FACE = ("value", "matches_top", "own_twins", "other_twins", *(f"rank_{rank}" fo
 _SLOT = ("filled", "shown", "named_first", "named_second", *_FACE)
 _HELD = ("filled", "shown", "taken", *_FACE)
 _TOP = ("filled", "shown", *_FACE)
-_FACE_WIDTH, _QUESTIONS = len(_FACE), len(Question)
-_SLOT_WIDTH = len(_SLOT)
+_FACE_WIDTH, _SLOT_WIDTH, _QUESTIONS = len(_FACE), len(_SLOT), len(Question)
 _DIVISORS = np.array([10 if name == "value" else 1 for name in _SLOT[:8]], np.float32)
-OTHERS = LANES // 2
 _RANK, _VALUE = np.append(KIND_RANK, 0), np.append(KIND_VALUE, 0)  # by kind, or NONE
-_OTHER_KING = np.full(LANES, NONE, np.int8)  # in a vector of counts
-for _first in 0, OTHERS:
-    _OTHER_KING[[_first + BLACK_KING, _first + RED_KING]] = _first + RED_KING, _first + BLACK_KING
+
+OTHERS = LANES // 2  # see `count_shown`
+_KINGS = {BLACK_KING: RED_KING, RED_KING: BLACK_KING}
+_KINGS |= {OTHERS + one: OTHERS + other for one, other in _KINGS.items()}
+_OTHER_KING = np.array([_KINGS.get(lane, NONE) for lane in range(LANES)], np.int8)
 
 
 def sections(setup: Record) -> list[SectionSpec]:
@@ -72,10 +72,10 @@ def count_shown(setup: Setup, rows: Rows) -> Vector:
 def observe_table(
     state: State, setup: Setup, seat: int, rows: Rows, counts: Vector, reveal: bool, out: Array
 ) -> int:
-    twins = counts + look_up(counts, vector(_OTHER_KING, 0, LANES))
+    twins = counts + look_up(counts, vector(_OTHER_KING, 0, LANES))  # all of each kind's rank
     top = kind_of(state, top_discard(state)) if state.discard_size > 0 else NONE
     for first in range(0, setup.places, LANES):
-        observe_slots(state, setup, rows, first, _RANK[top] or NONE, twins, out)
+        observe_slots(state, setup, rows, first, top, twins, out)
     is_held = state.held != NONE
     is_shown = is_held & knows(state, seat, state.held)
     held = kind_of(state, state.held) if is_shown | is_held & reveal else NONE
@@ -97,7 +97,7 @@ def observe_slots(
         places == state.first_place,
         places == state.second_place,
         values_of(kinds),
-        ranks_of(kinds) == top,
+        (ranks_of(kinds) == _RANK[top]) & (kinds != NONE),
         look_up(twins, kinds) > (shown & is_own),  # a card is not its own twin
         look_up(twins, kinds + OTHERS) > (shown & ~is_own),
     )
@@ -113,7 +113,7 @@ def observe_slots(
 @inlined
 def put_face(kind: int, top: int, twins: Vector, out: Array, at: int) -> int:
     """Of a card that lies in no slot. Zeros for NONE."""
-    is_match, lane = (_RANK[kind] == _RANK[top]) & (kind != NONE), kind & OTHERS - 1
+    is_match, lane = (_RANK[kind] == _RANK[top]) & (kind != NONE), kind % OTHERS
     put_row(out, at, (_VALUE[kind] / 10, is_match, twins[lane] > 0, twins[lane + OTHERS] > 0))
     store(out, at + 4, one_hot(_RANK[kind] - 1))
     return at + _FACE_WIDTH

@@ -107,6 +107,7 @@ class Setup(common.Setup):
     at: Offsets
     cards: Int16
     kinds: Int16
+    blocks: Int16  # block cards in the deck
     kind_of_copy: Annotated[Array, np.uint8, MAX_CARDS]  # the deck, in the order of its file
     first_copy: Annotated[Array, np.uint8, MAX_KINDS + 1]
     # By kind:
@@ -119,6 +120,7 @@ class Setup(common.Setup):
     resolve: Annotated[Array, np.int8, MAX_KINDS]
     opportunity: Annotated[Array, np.int8, MAX_KINDS]
     trigger: Annotated[Array, np.int8, MAX_KINDS]
+    blocked_by: Annotated[Array, np.int16, MAX_KINDS]  # how many of the `blocks` stop it
     lists: Annotated[
         Array, np.int8, MAX_KINDS, MAX_KINDS
     ]  # [card, attack]: whether its sound is compatible

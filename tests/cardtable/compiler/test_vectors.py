@@ -11,10 +11,12 @@ from cardtable.compiler.vectors import (
     cast,
     count_bits,
     interleave,
+    load,
     look_up,
     lowest_bit,
     max_of,
     put_vector,
+    store,
     sum_of,
     vector,
     where,
@@ -62,6 +64,27 @@ def test_nothing_is_read_or_written_past_an_end():
             out = np.full(20, -1, np.int16)
             run(values[:10], start, out[:10], at, count - 1)
             assert (out == expected).all()
+
+
+def test_a_vector_that_fits_is_loaded_and_stored(interface):
+    def copy(values, out):
+        store(out, 1, load(values, 2, 8))
+        return sum_of(load(values, 0, 8)), max_of(load(values, 0, 4))
+
+    for run in copy, kernel()(copy):
+        assert run(np.arange(-5, 5, dtype=np.int8), out := np.ones(10, np.float32)) == (-12, -2)
+        assert out.tolist() == [1, *range(-3, 5), 1]
+
+
+def test_one_that_does_not_is_found_by_the_checks_of_bounds(monkeypatch):
+    def copy(values, start, out, at):
+        store(out, at, load(values, start, 8))
+
+    monkeypatch.setattr(vector_code, "CHECKS_BOUNDS", True)
+    for run in copy, numba.njit(copy):
+        for start, at in (3, 0), (0, 3):
+            with pytest.raises(IndexError):
+                run(np.zeros(10, np.int8), start, np.zeros(10, np.int8), at)
 
 
 def test_arithmetic_agrees_with_numpy(interface):
