@@ -14,6 +14,7 @@ from cardtable.core.rng import check_seed, fold_in
 from cardtable.core.state_array import StateArray
 
 _CHUNK = 1024  # deals that fit in the processor's cache
+_SEATS = 2**62  # the key of the bots' seed, with the challenger in seat 0
 _Z = 1.96
 
 
@@ -50,7 +51,7 @@ def from_every_seat(rules: Rules, deals: Array) -> tuple[StateArray, Array, Arra
     """A game for each deal and seat, the challenger's seat in each, and the bots' seeds."""
     seats = np.tile(np.arange(rules.num_players), len(deals))
     seeds = np.repeat(deals, rules.num_players)
-    return StateArray.dealt(rules, seeds), seats, fold_in(seeds, 2**62 + seats)
+    return StateArray.dealt(rules, seeds), seats, fold_in(seeds, _SEATS + seats)
 
 
 def over_deals(means: Array, players: int) -> WinRate:
@@ -71,10 +72,9 @@ def results(challenger: Bot, table: Bot, deals: Array) -> tuple[Array, Array]:
     won, drawn, players = np.zeros(len(deals)), np.zeros(len(deals)), challenger.rules.num_players
     for first in range(0, len(deals), _CHUNK):
         some = slice(first, first + _CHUNK)
-        games, seats, seeds = from_every_seat(challenger.rules, deals[some])
         for seat in range(players):  # in turn, or one call of a bot would see a deal from two sides
-            states = games.select(rows := np.flatnonzero(seats == seat))
-            _play(challenger, table, states, seat, seeds[rows])
+            states = StateArray.dealt(challenger.rules, deals[some])
+            _play(challenger, table, states, seat, fold_in(deals[some], _SEATS + seat))
             won[some] += states.win_shares[:, seat]
             drawn[some] += ~states.winners.any(axis=1)
     return won / players, drawn / players

@@ -25,6 +25,7 @@ from cardtable.core.game import Rules
 from cardtable.core.rng import fold_in
 from cardtable.core.state_array import StateArray
 from experiments.cli._options import plays_a_game, seed_option
+from experiments.tournament.statistics.bootstrap import NORMAL_MARGIN
 
 _CHUNK = 25  # deals
 _SHUFFLES = 2**62  # a key that no bot folds into its seed
@@ -47,7 +48,8 @@ def measure(bot: Bot, table: Bot, deals: int, futures: int, seed: int, workers: 
             played = list(pool.map(play_chunk, chunks))
     won, gains, seconds, decisions = zip(*played, strict=True)
     rate, gain = over_deals(np.concatenate(won), bot.rules.num_players), np.concatenate(gains)
-    margin = 1.96 * gain.std(ddof=1) / deals**0.5  # Wilson's is for rates, and this has a sign
+    # Wilson's interval is for rates, and this has a sign.
+    margin = NORMAL_MARGIN * gain.std(ddof=1) / deals**0.5
     return Gain(
         rate, WinRate(gain.mean(), margin, rate.games), sum(seconds) / max(sum(decisions), 1)
     )

@@ -20,7 +20,12 @@ from experiments.tournament import run
 from experiments.tournament.lineups import Lineups, choose_lineups, gauntlet_lineups
 from experiments.tournament.plan import Entrant, Kind, Plan
 from experiments.tournament.settings import Settings
-from experiments.tournament.statistics.bootstrap import RESAMPLES, Bootstrap, SampledWins
+from experiments.tournament.statistics.bootstrap import (
+    NORMAL_MARGIN,
+    RESAMPLES,
+    Bootstrap,
+    SampledWins,
+)
 from experiments.tournament.statistics.luce import ELO, LuceModel
 from experiments.tournament.statistics.results import Samples, Tally, summarize
 
@@ -227,7 +232,7 @@ def print_luck(rules: Rules, bots: tuple[str, ...], runs: int, deals: int, long_
     click.echo(
         f"{long.plan.names[0]} wins {truth:.1%} in the long run. In {games:,} games, at "
         f"{(time.process_time() - started) / games * 1e3:.1f} ms each, its luck was "
-        f"{luck.mean():+.2%} ± {1.96 * scipy.stats.sem(luck):.2%}.\n"
+        f"{luck.mean():+.2%} ± {NORMAL_MARGIN * scipy.stats.sem(luck):.2%}.\n"
         f"Adjusting is worth {plain.var() / adjusted.var():.2f} times the games "
         f"(95%: {low:.2f} to {high:.2f}).\n"
         f"Plain intervals held the truth in {held[0]:.1%} of runs, and adjusted in {held[1]:.1%}."

@@ -93,6 +93,15 @@ def seed_option(default: int | None = 0) -> Callable[..., Any]:
     )
 
 
+move_seconds_option = click.option(
+    "--move-seconds", default=10.0, metavar="S", help="A user's bot forfeits after this."
+)
+workers_option = click.option(
+    "--workers", type=int, metavar="N", help="Processes.  [default: all cores, if the run is long]"
+)
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="A Dask scheduler to play on instead."
+)
 same_bots_option = click.option(
     "--same-bots",
     is_flag=True,

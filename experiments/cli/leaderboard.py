@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from experiments.cli._options import example, seed_option
+from experiments.cli._options import cluster_option, example, seed_option, workers_option
 
 
 @click.command(epilog=example("cardtable leaderboard --page docs/leaderboard.md"))
@@ -18,8 +18,8 @@ from experiments.cli._options import example, seed_option
 @click.option("--out", default="runs/leaderboard", metavar="DIR", help="For the results.")
 @click.option("--page", metavar="FILE", help="A Markdown page whose table to replace.")
 @seed_option()
-@click.option("--workers", type=int, metavar="N", help="Local processes.  [default: all cores]")
-@click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to play on instead.")
+@workers_option
+@cluster_option
 def command(**settings: Any) -> None:
     """Make the table of the built-in bots' ratings.
 

@@ -8,7 +8,16 @@ import click
 
 from cardtable.core.game import Rules
 from cardtable.core.text import short_repr
-from experiments.cli._options import WithLists, example, plays_a_game, same_bots_option, seed_option
+from experiments.cli._options import (
+    WithLists,
+    cluster_option,
+    example,
+    move_seconds_option,
+    plays_a_game,
+    same_bots_option,
+    seed_option,
+    workers_option,
+)
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -65,9 +74,9 @@ def _groups(ctx: click.Context, option: click.Parameter, given: tuple[str, ...])
 )
 @click.option("--out", metavar="DIR", help="For the results.  [default: a folder in runs/]")
 @seed_option()
-@click.option("--move-seconds", default=10.0, metavar="S", help="A user's bot forfeits after this.")
-@click.option("--workers", type=int, metavar="N", help="Local processes.  [default: all cores]")
-@click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to play on instead.")
+@move_seconds_option
+@workers_option
+@cluster_option
 @same_bots_option
 @click.option(
     "--adjust-luck", is_flag=True, help="Rate wins less their luck: surer, for a slow bot."

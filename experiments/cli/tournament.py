@@ -6,7 +6,16 @@ from typing import Any
 import click
 
 from cardtable.core.game import Rules
-from experiments.cli._options import WithLists, example, plays_a_game, same_bots_option, seed_option
+from experiments.cli._options import (
+    WithLists,
+    cluster_option,
+    example,
+    move_seconds_option,
+    plays_a_game,
+    same_bots_option,
+    seed_option,
+    workers_option,
+)
 
 
 def _holds_run(rules: Rules, arguments: dict[str, Any]) -> bool:
@@ -39,12 +48,10 @@ def _holds_run(rules: Rules, arguments: dict[str, Any]) -> bool:
 @click.option("--deals", default=1000, metavar="N", help="Each is played in every seating.")
 @click.option("--out", metavar="DIR", help="For the results.  [default: a folder in runs/]")
 @seed_option()
-@click.option("--move-seconds", default=10.0, metavar="S", help="A user's bot forfeits after this.")
+@move_seconds_option
 @click.option("--anchor", metavar="BOT", help="The bot whose rating is 0.  [default: the mean]")
-@click.option(
-    "--workers", type=int, metavar="N", help="Processes.  [default: all cores, if the run is long]"
-)
-@click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to play on instead.")
+@workers_option
+@cluster_option
 @same_bots_option
 @click.option(
     "--adjust-luck",
