@@ -12,6 +12,7 @@ from torch import nn
 
 import agents
 import cardtable
+from agents.match import win_rate
 from experiments.tournament import Settings, print_results, tournament
 from kabooenv import kaboo_v0, smallkaboo_v0
 from kungfoodenv import kungfood_v0, kungfood_v1
@@ -43,9 +44,9 @@ def parse_args(words=None):
     add("--clip-coef", type=float, default=0.2, help="of the probability ratio")
     add("--hidden", type=int, default=128, help="the width of the network")
     add("--rivals", nargs="+", default=["heuristic"], help="whom it is rated against")
-    add("--deals", type=int, default=2000, help="of the tournament")
+    add("--deals", type=int, default=2000, help="of each match, and of the tournament")
     add("--save", help="a file for the network's state_dict")
-    add("--checkpoints", type=int, default=10, help="times that train() yields")
+    add("--checkpoints", type=int, default=10, help="times that it is measured")
     add("--seed", type=int, default=0, help="of the games and the network")
     if parser.parse_args(words).game.startswith("kungfood"):
         parser.set_defaults(**KUNG_FOOD)
@@ -182,14 +183,18 @@ def train(args):
 
 
 def main():
-    args, began = parse_args(), time.process_time()
+    args = parse_args()
+    rules, seconds, began = GAMES[args.game].Rules(**options(args)), 0.0, time.process_time()
     for decisions, agent in train(args):
-        print(f"{decisions:>11,} decisions in {time.process_time() - began:.0f} s", flush=True)
+        seconds += time.process_time() - began  # of learning, without these matches
+        policy = agents.Policy(agent.best_choice, name="selfplay", **SETTINGS)
+        rate = win_rate(policy, args.rivals[0], args.deals, args.seed, rules)
+        print(f"{decisions:>11,} decisions in {seconds:3.0f} s: {rate} against {args.rivals[0]}")
         if args.save:
             torch.save(agent.state_dict(), args.save)
+        began = time.process_time()
 
-    rules = GAMES[args.game].Rules(**options(args))
-    bots = [agents.Policy(agent.best_choice, name="selfplay", **SETTINGS), *args.rivals]
+    bots = [policy, *args.rivals]
     print_results(tournament(Settings(rules, bots, args.deals, workers=1)), brief=True)
 
 
