@@ -1,6 +1,6 @@
-"""The action space. Saved Stable-Baselines3 models name it here, so it cannot move."""
+"""What a saved Stable-Baselines3 model holds of its environments. It names them here, for good."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
@@ -26,6 +26,27 @@ class ActionSpace(spaces.Discrete):
                     flags = flags.replace(b"\1", b"\0", _below(count, self.np_random))
                 return self.start + flags.index(1)
         return super().sample(mask, probability)
+
+
+class Success(np.float64):
+    """`info["is_success"]`: a share of the win, which tells in what environment it was earned.
+
+    A model saves only the spaces of its first environment, and a `Monitor` rewrites its episodes.
+    These are all that it saves of its latest.
+    """
+
+    env: dict[str, Any]  # `game`, `options` and `settings`, as on an `ActionSpace`
+
+    def __new__(cls, share: float, env: dict[str, Any]) -> Self:
+        success = super().__new__(cls, share)
+        success.env = env
+        return success
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Success, (float(self), self.env)
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
 
 
 def _below(limit: int, generator: np.random.Generator) -> int:

@@ -43,8 +43,8 @@ def _latest_environment(model: Any) -> dict[str, Any]:
     """A model keeps, and saves, the spaces of its first, whatever `set_env` or `load` gives it."""
     if env := model.get_env():
         return vars(env.action_space)
-    episodes = model.ep_info_buffer or [{}]
-    return episodes[-1].get("env") or vars(model.action_space)
+    successes = model.ep_success_buffer or [None]
+    return getattr(successes[-1], "env", None) or vars(model.action_space)
 
 
 class MaskableActor:

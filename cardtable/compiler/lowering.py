@@ -114,7 +114,7 @@ class Lower(_Lower):
     def _address(self, array: Any, index: Any, signature: Any) -> Any:
         """Of one entry of a contiguous array."""
         builder, kind, given = self.builder, self.typeof(array.name), signature.args[1]
-        axes = list(given.types) if isinstance(given, types.BaseTuple) else [given]
+        axes: Any = given if isinstance(given, types.BaseTuple) else [given]
         is_plain = isinstance(kind, types.Array) and kind.is_c_contig and kind.aligned
         if not is_plain or len(axes) != kind.ndim or CHECKS_BOUNDS:
             return None

@@ -17,7 +17,8 @@ from cardtable.envs.rows import METADATA, OverLearners, check_render_mode, rende
 from cardtable.envs.single_agent import SingleAgentBatch
 from cardtable.envs.spaces import learner_spaces
 
-_TOLD = "win_share", "score"  # in `info`, of an episode that has ended
+# The keys of `info` for an episode that has ended, and their fields of its result.
+_TOLD = {"win_share": "win_share", "score": "score", "is_success": "win_share"}
 
 
 class _Unfinished(dict[str, Any]):
@@ -57,10 +58,11 @@ class LearnerEnv(OverLearners, gymnasium.Env[Array, Any], kind="gym"):
         rewards, results = self.learners.step(actions, deal_again=False)
         observation, info = self._show()
         if len(results):
-            info |= {name: results[name].item() for name in _TOLD}
+            info |= {name: results[field].item() for name, field in _TOLD.items()}
+            info["is_success"] = self._success(info["win_share"])
         else:
             info, scores = _Unfinished(info), self.learners.states.games["scores"]
-            info.ending = {"win_share": 0.0, "score": scores.item(0, info["seat"])}
+            info.ending = dict.fromkeys(_TOLD, 0.0) | {"score": scores.item(0, info["seat"])}
         terminated, truncated = bool(results["is_over"].any()), self.learners.truncated.item()
         return observation, float(rewards[0]), terminated, truncated, info
 
@@ -158,9 +160,10 @@ class LearnerVectorEnv(OverLearners, VectorEnv[Array, Array, Array], kind="vecto
 
     def _told(self, results: Array) -> dict[str, Any]:
         info = {}
-        for name in _TOLD if len(results) else ():
-            info[name] = np.zeros(self.num_envs, results[name].dtype)
-            info[name][results["row"]], info[f"_{name}"] = results[name], self.learners.ended.copy()
+        for name, field in _TOLD.items() if len(results) else ():
+            info[name] = np.zeros(self.num_envs, results[field].dtype)
+            info[name][results["row"]] = results[field]
+            info[f"_{name}"] = self.learners.ended.copy()
         return info
 
     def _show(self) -> Array:

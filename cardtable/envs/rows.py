@@ -1,28 +1,31 @@
 """One game of a `SingleAgentBatch`, as the vector interfaces let a user reach it."""
 
 import dataclasses
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 from gymnasium import logger
 
+from cardtable.actions import Success
 from cardtable.compiler import Array
 from cardtable.core.checks import deck_in
 from cardtable.core.options import OneOf
 from cardtable.envs.single_agent import SingleAgentBatch
+from cardtable.envs.spaces import description
 from cardtable.gym_ids import ENTRY_POINTS
 from cardtable.pickling import Pickled
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 1}
 
 
-class OverLearners(Pickled, rebuilds="learners rules action_names layout _rows"):
+class OverLearners(Pickled, rebuilds="learners rules action_names layout _rows _success"):
     """An environment that is a thin layer on a `SingleAgentBatch`."""
 
     def _adopt(self, learners: SingleAgentBatch) -> None:
         self.learners, self.rules = learners, learners.rules
         self.action_names, self.layout = self.rules.action_names, learners.observer.layout
+        self._success = cache(partial(Success, env=description(learners.observer)))
 
     @cached_property
     def _rows(self) -> "Rows":

@@ -15,7 +15,7 @@ from cardtable.core.players import MAX_PLAYERS
 from cardtable.core.rng import check_seed
 from cardtable.envs.rows import OverLearners, Rows, check_render_mode, render_game
 from cardtable.envs.single_agent import SingleAgentBatch
-from cardtable.envs.spaces import description, learner_spaces
+from cardtable.envs.spaces import learner_spaces
 
 # By seat. To copy a dict is quicker than to build it.
 _INFOS = np.array([{"seat": seat, "TimeLimit.truncated": False} for seat in range(MAX_PLAYERS)])
@@ -71,7 +71,7 @@ class MaskedVecEnv(VecEnv):
         return [self._rows[row] for row in self._get_indices(indices)]
 
 
-class LearnerVecEnv(OverLearners, MaskedVecEnv, kind="sb3", rebuilds="_about _began"):
+class LearnerVecEnv(OverLearners, MaskedVecEnv, kind="sb3", rebuilds="_began"):
     """Behaves as a `DummyVecEnv` over `LearnerEnv` does, and logs episodes as a `Monitor` does."""
 
     def __init__(self, learners: SingleAgentBatch, render_mode: str | None = None) -> None:
@@ -81,8 +81,7 @@ class LearnerVecEnv(OverLearners, MaskedVecEnv, kind="sb3", rebuilds="_about _be
 
     def _adopt(self, learners: SingleAgentBatch) -> None:
         super()._adopt(learners)
-        # A model saves its last episodes, and so what it last learnt on.
-        self._about, self._began = description(learners.observer), time.time()
+        self._began = time.time()
 
     def reset(self) -> Array:
         if len(self._options) != self.num_envs:
@@ -116,8 +115,9 @@ class LearnerVecEnv(OverLearners, MaskedVecEnv, kind="sb3", rebuilds="_about _be
                 "TimeLimit.truncated": not is_over,
                 "win_share": share,
                 "score": score,
+                "is_success": self._success(share),
                 "terminal_observation": seen,
-                "episode": {"r": paid, "l": steps, "t": seconds, "env": self._about},
+                "episode": {"r": paid, "l": steps, "t": seconds},
             }
 
     def action_masks(self) -> Array:

@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 
+import gymnasium
 import numpy as np
 import onnx
 import pytest
@@ -11,7 +12,7 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
-from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+from stable_baselines3.common.vec_env import VecFrameStack, VecMonitor, VecNormalize
 
 import agents
 import kabooenv
@@ -100,6 +101,18 @@ def test_a_model_has_the_settings_and_rules_of_its_latest_environment(tmp_path):
     with pytest.raises(ValueError, match="trained with pairs=True"):
         agents.load(model, later.rules.replace(pairs=False))
     agents.load(agents.Policy.from_sb3(model, rules=None), later.rules.replace(pairs=False))
+
+
+@pytest.mark.parametrize("wrapped", ["by hand", "by set_env"])
+def test_a_saved_model_remembers_its_move_to_a_monitored_environment(wrapped, tmp_path):
+    options = {"num_players": 2, "max_turns": 2}
+    model = learnt(agents.sb3_env("kaboo", 1, 0, actions="legal", **options))
+    if wrapped == "by hand":
+        model.set_env(VecMonitor(agents.sb3_env("kaboo", 1, 0, pairs=True, **options)))
+    else:
+        model.set_env(gymnasium.make("cardtable/Kaboo-v0", pairs=True, **options))
+    policy = agents.Policy.from_sb3(reloaded(model.learn(32), tmp_path))
+    assert (policy.actions, policy.rules.pairs) == ("sensible", True)
 
 
 def test_from_sb3_refuses_what_it_cannot_play_as_at_home():

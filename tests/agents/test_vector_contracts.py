@@ -12,7 +12,7 @@ import kabooenv
 SEEDS = [5, 6, 7, 8]
 SHORT = {"num_players": 3, "max_turns": 6}
 # Gymnasium's TimeLimit tells no result, and a DummyVecEnv logs no episode.
-OURS_ALONE = {"win_share", "_win_share", "score", "_score", "episode"}
+OURS_ALONE = {"win_share", "_win_share", "score", "_score", "is_success", "episode"}
 DECK = list(kabooenv.Rules().cards)[::-1]
 
 
@@ -137,7 +137,7 @@ def test_sb3_env_logs_episodes_as_a_monitor_does(limit):
             if "episode" in own:
                 logged, ended = [own["episode"][key] for key in "rl"], ended + 1
                 assert logged == pytest.approx([other["episode"][key] for key in "rl"], abs=1e-5)
-                assert own["episode"]["env"]["options"] == ours.rules.options()
+                assert own["is_success"] == own["win_share"]
     assert ended >= 4
 
 
