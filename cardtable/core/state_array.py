@@ -90,9 +90,8 @@ class StateArray(StateReader):
         with self.lock:
             rows = np.array(rows, ndmin=1)
             rows = rows.nonzero()[0] if rows.dtype == np.bool_ else rows
-            # `take` copies whole records, where an index would go field by field.
-            chosen = StateArray(self.rules, self.games.take(rows), self.deal_ids[rows])
-            chosen.notes = None if self.notes is None else self.notes.take(rows)
+            chosen = StateArray(self.rules, _take(self.games, rows), self.deal_ids[rows])
+            chosen.notes = None if self.notes is None else _take(self.notes, rows)
             return chosen
 
     @staticmethod
@@ -213,6 +212,12 @@ class StateArray(StateReader):
     def _change(self, kernel: Any, *arguments: Any) -> Any:
         self.changes += 1
         return self.read(kernel, *arguments)
+
+
+def _take(records: Array, rows: Array) -> Array:
+    """As bytes, since NumPy would go through their fields one by one."""
+    raw = np.ndarray((len(records), records.itemsize), np.uint8, records)
+    return np.ndarray(len(rows), records.dtype, raw.take(rows, axis=0))
 
 
 def _from_bytes(
