@@ -51,7 +51,7 @@ bench: $(VENV)/installed-bench
 oldest:
 	$(PYTHON) -m venv --clear .venv-oldest
 	.venv-oldest/bin/python -m pip install --quiet uv
-	.venv-oldest/bin/uv pip install --python .venv-oldest --resolution lowest-direct -e ".[dev]"
+	.venv-oldest/bin/uv pip install --python .venv-oldest --resolution lowest-direct -e ".[dev,openspiel]"
 	NUMBA_CACHE_DIR=.venv-oldest/cache .venv-oldest/bin/python -m pytest -q -n 2 \
 		tests/cardtable tests/kabooenv tests/kungfoodenv tests/agents/test_single_agent.py
 
