@@ -8,9 +8,9 @@ import numpy as np
 
 from cardtable.compiler import Record, compiled, inlined, record
 from cardtable.core.players import MAX_PLAYERS, NOBODY
-from kabooenv.engine.cards import HIGHEST_VALUE, JOKER, KIND, KIND_VALUE, NUM_KINDS, RED_KING
+from kabooenv.engine.cards import HIGHEST_VALUE, JOKER, KIND_VALUE, NUM_KINDS, RED_KING
 from kabooenv.engine.legal import may_name
-from kabooenv.engine.state import MAX_PLACES, NONE, Setup, State, knows, rank_of, value_of
+from kabooenv.engine.state import MAX_PLACES, NONE, Setup, State, kind_of, knows, rank_of, value_of
 
 BELIEF = record(
     me=np.int64,
@@ -59,7 +59,7 @@ def note_hand(state: State, setup: Setup, params: Record, belief: Record, seat: 
             belief.places[at], belief.holders[at], belief.values[at] = place, seat, value
             belief.costs[at] = cost_to(state, setup, params, seat, card, value)
             if knows(state, belief.me, card):
-                belief.costs[at] -= outs_gain(state, params, KIND[state.face[card]])
+                belief.costs[at] -= outs_gain(state, params, kind_of(state, card))
             belief.totals[seat] += value
             belief.unseen[seat] += not knows(state, belief.me, card)
             belief.count += 1
@@ -107,11 +107,11 @@ def note_pairs(state: State, setup: Setup, params: Record, belief: Record) -> No
     """K12: losing one card of a pair brings back the value of the other."""
     for at in range(belief.own):
         if knows(state, belief.me, card_at(state, belief, at)):
-            belief.own_kinds[KIND[state.face[card_at(state, belief, at)]]] += 1
+            belief.own_kinds[kind_of(state, card_at(state, belief, at))] += 1
     belief.own_kinds[RED_KING] = 0
     for at in range(belief.own):
         card = card_at(state, belief, at)
-        if knows(state, belief.me, card) and is_paired(belief, KIND[state.face[card]]):
+        if knows(state, belief.me, card) and is_paired(belief, kind_of(state, card)):
             belief.values[at] = -belief.values[at]
             belief.costs[at] = plain_cost(state, setup, params, belief.values[at])
     for kind in range(NUM_KINDS):

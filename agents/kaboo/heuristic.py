@@ -15,7 +15,7 @@ from agents.kaboo.evaluation import (
 )
 from cardtable.compiler import Array, Record, compiled, inlined, scratch
 from cardtable.core.players import NOBODY, includes
-from kabooenv.engine.cards import KIND, KIND_RANK, KING, NUM_KINDS
+from kabooenv.engine.cards import KIND_RANK, KING, NUM_KINDS
 from kabooenv.engine.legal import may_name
 from kabooenv.engine.scoring import may_call
 from kabooenv.engine.state import (
@@ -25,6 +25,7 @@ from kabooenv.engine.state import (
     Question,
     Setup,
     State,
+    kind_of,
     knows,
     naming,
     owner,
@@ -79,7 +80,7 @@ def start_turn(state: State, setup: Setup, params: Record, belief: Record) -> in
     if not can_draw(state):
         return Action.TAKE.value
     if state.discard_size > 0:
-        taking = best_slot(state, setup, params, belief, KIND[state.face[top_discard(state)]])[0]
+        taking = best_slot(state, setup, params, belief, kind_of(state, top_discard(state)))[0]
         if setup.put_back == PutBack.EFFECT:
             taking = max(taking, discard_gain(state, setup, params, belief, top_discard(state)))
         if taking > draw_gain(state, setup, params, belief):
@@ -124,7 +125,7 @@ def draw_gain(state: State, setup: Setup, params: Record, belief: Record) -> flo
 
 @inlined
 def place(state: State, setup: Setup, params: Record, belief: Record) -> int:
-    keeping, at = best_slot(state, setup, params, belief, KIND[state.face[state.held]])
+    keeping, at = best_slot(state, setup, params, belief, kind_of(state, state.held))
     has_effect = not state.held_was_taken or setup.put_back == PutBack.EFFECT
     if has_effect and discard_gain(state, setup, params, belief, state.held) >= keeping:
         return Action.DISCARD.value
@@ -140,7 +141,7 @@ def best_slot(
     for at in range(belief.own):
         card, value = card_at(state, belief, at), added_value(belief, kind)
         is_known = knows(state, belief.me, card)
-        if is_known and KIND[state.face[card]] == kind:
+        if is_known and kind_of(state, card) == kind:
             value = belief.values[at]
         cost = plain_cost(state, setup, params, value) - outs_gain(state, params, kind)
         gain = replacing_gain(state, params, belief, at) - cost

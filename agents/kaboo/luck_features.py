@@ -6,9 +6,9 @@ from agents.kaboo.value_features import value_features as search_features
 from cardtable.compiler import Array, compiled, inlined
 from cardtable.core.players import NOBODY, includes, left_of
 from cardtable.layout import put_row
-from kabooenv.engine.cards import KIND, KIND_RANK, KIND_VALUE
+from kabooenv.engine.cards import KIND_RANK, KIND_VALUE
 from kabooenv.engine.scoring import may_call, total
-from kabooenv.engine.state import NONE, Setup, State, knows, rank_of, slots_of, top_discard
+from kabooenv.engine.state import NONE, Setup, State, kind_of, knows, rank_of, slots_of, top_discard
 
 _KNOWN, _UNKNOWN, _OUTS, _STANDING = 32, 47, 62, 82  # where each part starts
 
@@ -19,7 +19,7 @@ def value_features(state: State, setup: Setup, seat: int, features: Array) -> No
     for card in slots_of(state, setup, seat):
         if card != NONE:
             part = _KNOWN if knows(state, seat, card) else _UNKNOWN
-            features[part + KIND[state.face[card]]] += 1
+            features[part + kind_of(state, card)] += 1
     describe_outs(state, setup, seat, features)
     describe_standing(state, setup, seat, features)
 
@@ -37,7 +37,7 @@ def describe_outs(state: State, setup: Setup, seat: int, features: Array) -> Non
             theirs |= rank * knows(state, seat, card)
             rivals |= rank * is_watched
         elif knows(state, seat, card):
-            own, worst = own | rank, max(worst, KIND_VALUE[KIND[state.face[card]]])
+            own, worst = own | rank, max(worst, KIND_VALUE[kind_of(state, card)])
         watched |= rank * (setup.owner[place] == seat and is_watched)
     for card in slots_of(state, setup, seat):
         if card != NONE and not knows(state, seat, card):
@@ -47,7 +47,7 @@ def describe_outs(state: State, setup: Setup, seat: int, features: Array) -> Non
     room = setup.call_threshold - (held - worst)  # for a card in place of the worst
     taps = steals = losses = low = enough = peeks = swaps = 0
     for card in state.pile[: state.pile_size]:
-        kind = KIND[state.face[card]]
+        kind = kind_of(state, card)
         rank, value = KIND_RANK[kind], KIND_VALUE[kind]
         taps, steals = taps + (own >> rank & 1), steals + (theirs >> rank & 1)
         losses += (watched | own & rivals) >> rank & 1
@@ -59,7 +59,7 @@ def describe_outs(state: State, setup: Setup, seat: int, features: Array) -> Non
     put_row(features, _OUTS + 8, (own & rivals != 0, own & watched != 0, room >= -1, room >= 2))
 
     if state.discard_size > 0 and state.mover == seat:
-        kind = KIND[state.face[top_discard(state)]]
+        kind = kind_of(state, top_discard(state))
         rank, value = KIND_RANK[kind], KIND_VALUE[kind]
         gain = max(0, worst - value) / 5
         matches = own >> rank & 1, theirs >> rank & 1, rivals >> rank & 1

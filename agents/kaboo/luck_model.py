@@ -5,8 +5,8 @@ from cardtable.compiler import compiled, inlined
 from cardtable.core.game import Rules
 from cardtable.core.players import count_seats
 from cardtable.core.rng import Seed, fold_in, next_seed, reseed, shuffle
-from kabooenv.engine.cards import KIND, NUM_KINDS
-from kabooenv.engine.state import NONE, Question, Setup, State, rank_of, top_discard
+from kabooenv.engine.cards import NUM_KINDS
+from kabooenv.engine.state import NONE, Question, Setup, State, kind_of, rank_of, top_discard
 
 BRANCHES = NUM_KINDS
 
@@ -31,7 +31,7 @@ def branch(state: State, setup: Setup, seed: Seed, index: int) -> float:
     if not len(pile):
         return 1 / BRANCHES
     for at in range(len(pile) - 1, -1, -1):
-        if KIND[state.face[pile[at]]] == index:
+        if kind_of(state, pile[at]) == index:
             if not copies:
                 pile[at], pile[-1] = pile[-1], pile[at]
             copies += 1

@@ -12,7 +12,7 @@ from cardtable.core.game import Rules
 from cardtable.core.players import NOBODY
 from cardtable.core.rng import Seed, randint, uniform
 from cardtable.core.state import is_over, win_share
-from kabooenv.engine.cards import KIND, MAX_CARDS
+from kabooenv.engine.cards import MAX_CARDS
 from kabooenv.engine.sampling import list_hidden, redeal, swap_faces
 from kabooenv.engine.scoring import call_excess, score_reward
 from kabooenv.engine.state import (
@@ -21,6 +21,7 @@ from kabooenv.engine.state import (
     Question,
     Setup,
     State,
+    kind_of,
     knows,
     named_place,
     rank_of,
@@ -110,7 +111,7 @@ def plausibility(state: State, telling: Array, card: int) -> float:
     if not telling[card]:
         return 1.0
     notes = state.kept[card] != 0, state.ceiling[card], state.passed[card]
-    return likelihood(KIND[state.face[card]], *notes)
+    return likelihood(kind_of(state, card), *notes)
 
 
 @inlined

@@ -3,11 +3,11 @@
 from cardtable.compiler import Array, compiled, inlined
 from cardtable.core.players import left_of, places_from
 from cardtable.layout import put_row
-from kabooenv.engine.cards import KIND
 from kabooenv.engine.state import (
     NONE,
     Setup,
     State,
+    kind_of,
     knows,
     rank_of,
     slots_of,
@@ -50,7 +50,7 @@ def describe_hand(state: State, setup: Setup, seat: int, features: Array) -> tup
         if known:
             high += value > LOW
             twins += ranks >> rank & 1
-            outs += state.stock[KIND[state.face[card]]] * (value > 1)
+            outs += state.stock[kind_of(state, card)] * (value > 1)
             ranks |= 1 << rank
     ready = unseen == 0 and total <= LOW
     size = cards / 2, cards == 1, cards == 2, unseen / 2, unseen == 0, unseen_high / 2, high / 2
@@ -78,6 +78,6 @@ def describe_knowledge(
             if knows(state, seat, card):
                 known, private = known + 1, private + (not knows(state, holder, card))
                 low, shared = low + (value_of(state, card) <= 1), shared + matches
-                outs += state.stock[KIND[state.face[card]]]
+                outs += state.stock[kind_of(state, card)]
     put_row(features, at, (known / 2, private, low, outs / 4, shared, feeders, fewest / 2))
     return at + 7

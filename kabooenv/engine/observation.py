@@ -18,7 +18,7 @@ from cardtable.compiler.vectors import (
 from cardtable.core.bits import histogram, lanes
 from cardtable.core.players import MAX_PLAYERS, NOBODY, all_seats, left_of
 from cardtable.layout import BASE, DIGITS, SectionSpec, put_all, put_number, put_row
-from kabooenv.engine.cards import JOKER, KIND, MAX_CARDS, NUM_KINDS, RANK, VALUE
+from kabooenv.engine.cards import JOKER, MAX_CARDS, NUM_KINDS, RANK, VALUE
 from kabooenv.engine.slots import cards_at, kinds_of, places_of_rows, ranks_of, values_of
 from kabooenv.engine.state import (
     NONE,
@@ -26,6 +26,7 @@ from kabooenv.engine.state import (
     Question,
     Setup,
     State,
+    kind_of,
     knows,
     naming,
     top_discard,
@@ -177,7 +178,7 @@ def observe_held(state: State, setup: Setup, seat: int, reveal: bool, out: Array
     if card > NONE:
         known = knows(state, seat, card)
         put_row(out, setup.at.held, (1, *looks(state, card, known | reveal), state.held_was_taken))
-        out[setup.at.stock + KIND[state.face[card]]] -= known * state.in_stock[card]
+        out[setup.at.stock + kind_of(state, card)] -= known * state.in_stock[card]
 
 
 @inlined

@@ -11,6 +11,7 @@ from kabooenv.engine.state import (
     NONE,
     Setup,
     State,
+    kind_of,
     knows,
     owner,
     rank_of,
@@ -65,7 +66,7 @@ def show(state: State, card: int, seat: int) -> None:
 
 @inlined
 def show_to_all(state: State, card: int) -> None:
-    state.stock[KIND[state.face[card]]] -= state.in_stock[card]
+    state.stock[kind_of(state, card)] -= state.in_stock[card]
     state.seen[card], state.in_stock[card] = EVERYONE, False
 
 
@@ -118,14 +119,14 @@ def discard(state: State, card: int) -> None:
     show_to_all(state, card)
     state.discards[state.discard_size] = card
     state.discard_size += 1
-    state.discarded[KIND[state.face[card]]] += 1
+    state.discarded[kind_of(state, card)] += 1
 
 
 @inlined
 def take_discard(state: State) -> int:
     state.discard_size -= 1
     card = int(state.discards[state.discard_size])
-    state.discarded[KIND[state.face[card]]] -= 1
+    state.discarded[kind_of(state, card)] -= 1
     state.passed[card] = 0  # nobody could tap it where it lay
     return card
 
