@@ -54,7 +54,7 @@ class Player(Protocol):
 class SingleAgentBatch(
     Pickled,
     kind="learners",
-    rebuilds="rules observer size seats seeds bot_seeds returns steps ended _bots _pool _states "
+    rebuilds="rules observer size seats seeds bot_seeds steps ended _bots _pool _states "
     "_episodes _rows _no_answers _legal _shown _masked_at",
 ):
     """Games that always wait for a real choice of their learner, who has a random seat.
@@ -88,11 +88,7 @@ class SingleAgentBatch(
     def _hold(self, states: StateArray | None, episodes: Episodes) -> Self:
         self._states, self._episodes, self.size = states, episodes, len(episodes.seeds)
         self.seats, self.seeds, self.ended = episodes.seats, episodes.seeds, episodes.ended
-        self.bot_seeds, self.returns, self.steps = (
-            episodes.bot_seeds,
-            episodes.returns,
-            episodes.steps,
-        )
+        self.bot_seeds, self.steps = episodes.bot_seeds, episodes.steps
         self._rows, self._no_answers = np.arange(self.size), np.full(self.size, -1)
         masks = np.zeros((2, self.size, len(self.rules.action_names)), np.int8)
         self._legal, self._shown, self._masked_at = masks[0], masks[1], -1
