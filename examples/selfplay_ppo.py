@@ -187,11 +187,12 @@ def main():
     rules, seconds, began = GAMES[args.game].Rules(**options(args)), 0.0, time.process_time()
     for decisions, agent in train(args):
         seconds += time.process_time() - began  # of learning, without these matches
-        policy = agents.Policy(agent.best_choice, name="selfplay", **SETTINGS)
-        rate = win_rate(policy, args.rivals[0], args.deals, args.seed, rules)
-        print(f"{decisions:>11,} decisions in {seconds:3.0f} s: {rate} against {args.rivals[0]}")
         if args.save:
             torch.save(agent.state_dict(), args.save)
+        policy = agents.Policy(agent.best_choice, name="selfplay", **SETTINGS)
+        rate = win_rate(policy, args.rivals[0], args.deals, args.seed, rules)
+        so_far = f"{decisions:>11,} decisions in {seconds:3.0f} s"
+        print(f"{so_far}: {rate} against {args.rivals[0]}", flush=True)
         began = time.process_time()
 
     bots = [policy, *args.rivals]
